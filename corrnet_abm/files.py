@@ -1,0 +1,94 @@
+"""Reading users' text, and writing results so that nothing is lost or left half done."""
+
+import re
+import secrets
+import shutil
+import tomllib
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+
+from corrnet_abm.errors import InputError
+
+
+def decode(data: bytes, name: str) -> str:
+    """The text of a file saved as UTF-8, UTF-16 or cp1252."""
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
+    ).best()
+    if match is None:
+        raise InputError(f"{name} is not text in UTF-8, UTF-16 or cp1252. Save it as UTF-8.")
+    return str(match)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    try:
+        return tomllib.loads(decode(path.read_bytes(), str(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+
+
+def require_unused(path: Path, overwrite: bool = False) -> None:
+    """Refuse a path that already holds something. An empty folder counts as unused."""
+    if path.exists() and not overwrite and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path} already exists. Choose another name, or pass --overwrite.")
+
+
+def require_replaceable(folder: Path, manifest: str, overwrite: bool) -> None:
+    """Even when asked to overwrite, replace only earlier results: never a folder of other things."""
+    if folder.resolve() in (Path.cwd(), *Path.cwd().parents):
+        raise InputError(f"{folder} is or holds the working folder. Name a new folder.")
+    occupied = folder.is_file() or (folder.is_dir() and any(folder.iterdir()))
+    if occupied and not (folder / manifest).is_file():
+        raise InputError(f"{folder} already exists, and holds other things. Name a new folder.")
+    require_unused(folder, overwrite)
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """`name`, or the first of `name-2`, `name-3`, ... that is not taken."""
+    numbered = (f"{name}-{number}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)
+
+
+def results_folder(label: str) -> Path:
+    """Where results go when the user names no place."""
+    return Path("runs", re.sub(r"\W+", "-", label)[:60])
+
+
+def unused_folder(label: str) -> Path:
+    folder = results_folder(label)
+    return folder.with_name(
+        unused_name(folder.name, {path.name for path in folder.parent.glob("*")})
+    )
+
+
+@contextmanager
+def staged(path: Path, overwrite: bool = False) -> Iterator[Path]:
+    """Yield a path to write a file or folder to, which becomes `path` only if all goes well."""
+    require_unused(path, overwrite)
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    staging = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    staging.mkdir()
+    try:
+        yield staging / "new"
+        require_unused(path, overwrite)
+        if path.is_dir() and (staging / "new").is_dir():
+            path.rename(staging / "old")
+        (staging / "new").replace(path)
+    finally:
+        if (staging / "old").exists() and not path.exists():
+            (staging / "old").rename(path)
+        shutil.rmtree(staging)
+
+
+def write_text(path: Path, text: str, overwrite: bool = False) -> None:
+    """Write a file that appears whole or not at all."""
+    with staged(path, overwrite) as draft:
+        draft.write_text(text, encoding="utf-8")

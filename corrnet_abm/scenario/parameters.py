@@ -1,0 +1,183 @@
+"""Every parameter of a scenario, with its range, unit and meaning."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic.fields import FieldInfo
+
+MAX_PERIODS = 10_000
+MAX_SCANDAL_SIZE = 10_000
+
+
+def parameter(default: Any, unit: str, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, json_schema_extra={"unit": unit}, **limits)
+
+
+def probability(default: float, description: str) -> Any:
+    return parameter(default, "probability", description, ge=0, le=1)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_booleans(cls, value: Any) -> Any:
+        if isinstance(value, bool):
+            raise ValueError("true and false are not allowed here")
+        return value
+
+
+class Growth(Section):
+    """Who offends with whom. The defaults are those of Martins and others (2022)."""
+
+    scandals: int = parameter(100, "scandals", "How many scandals open.", ge=1, le=5_000_000)
+    size_scale: float = parameter(
+        7.33, "people", "Scale of the exponential law of scandal sizes.", ge=0.1, le=500
+    )
+    size_counts: tuple[
+        tuple[Annotated[int, Field(ge=2, le=MAX_SCANDAL_SIZE)], Annotated[int, Field(ge=1)]], ...
+    ] = parameter((), "[size, count] pairs", "Observed sizes to draw from, in place of that law.")
+    recidivism_rate: float = parameter(
+        0.09, "recidivists per offender", "Slope of recidivists against offenders.", ge=0, le=1
+    )
+    intercept: float = parameter(
+        -11.5, "recidivists", "Intercept of that line: it delays the first return.", ge=-1e6, le=0
+    )
+    repeat_probability: float = probability(
+        0.024, "Chance that a returning offender is already a recidivist."
+    )
+    record_preference: float = probability(
+        0.0, "Chance that such a recidivist is drawn in proportion to their record."
+    )
+    size_preference: float = parameter(
+        0.0,
+        "share",
+        "How far a scandal's own size, not the last one's, sets its returners.",
+        ge=0,
+        le=1,
+    )
+    companion_probability: float = probability(
+        0.0, "Chance that a returning offender brings a former co-offender along."
+    )
+
+
+class Flows(Section):
+    """How a live scandal moves money."""
+
+    broker_preference: float = probability(
+        0.5, "Chance that a scandal with a recidivist in it makes one its organiser."
+    )
+    min_duration: int = parameter(6, "periods", "Shortest life of a scandal.", ge=1, le=MAX_PERIODS)
+    max_duration: int = parameter(24, "periods", "Longest life of a scandal.", ge=1, le=MAX_PERIODS)
+    take_per_member: float = parameter(
+        1000.0, "currency", "Median sum diverted per member and period.", ge=1, le=1e7
+    )
+    reporting_threshold: float = parameter(
+        2000.0, "currency", "Structured payments stay below this sum.", ge=1, le=1e9
+    )
+    common_factors: int = parameter(
+        0, "factors", "Intensities that all scandals share; 0 gives each its own.", ge=0, le=100
+    )
+
+
+class Everyday(Section):
+    """The population and its lawful payments."""
+
+    people_per_seat: float = parameter(
+        2.6, "people", "Population per scandal seat; 2.6 is about two honest people per offender.",
+        ge=1, le=1000,
+    )  # fmt: skip
+    payments_per_person: int = parameter(
+        3, "payments per period", "Lawful payments that each person starts.", ge=0, le=100
+    )
+    median_amount: float = parameter(1000.0, "currency", "Median lawful payment.", ge=1, le=1e7)
+
+
+class Monitor(Section):
+    """Which payments reach the ledger."""
+
+    sensitivity: float = probability(0.8, "Chance that an illicit payment is flagged.")
+    false_alarm_rate: float = probability(0.02, "Chance that a lawful payment is flagged.")
+
+
+class Enforcement(Section):
+    """What is done with a ranking."""
+
+    detector: str = parameter("broker", "name", "The auditor's detector, or module:name.")
+    budget: int = parameter(0, "people", "People investigated in each audit.", ge=0, le=1_000_000)
+    interval: int = parameter(12, "periods", "Time between audits.", ge=1, le=MAX_PERIODS)
+    cooldown: int = parameter(
+        24, "periods", "Time for which an investigated person is left alone.", ge=0, le=MAX_PERIODS
+    )
+    conviction_probability: float = probability(0.5, "Chance of convicting a real offender.")
+    replacement: float = probability(
+        0.5, "Chance that a convict's later seat goes to another offender, not to a newcomer."
+    )
+
+
+class Scenario(Section):
+    """Everything that a run depends on, but for its seed. `load_scenario` makes one."""
+
+    name: str = parameter("published", "text", "Label in results and reports.")
+    periods: int = parameter(120, "periods", "Length of a run.", ge=1, le=MAX_PERIODS)
+    growth: Growth = Growth()
+    flows: Flows = Flows()
+    everyday: Everyday = Everyday()
+    monitor: Monitor = Monitor()
+    enforcement: Enforcement = Enforcement()
+    changes: dict[int, dict[str, Any]] = parameter(
+        {}, "keys by period", "Settings that hold from a given period on."
+    )
+
+    @model_validator(mode="after")
+    def _check_across_keys(self) -> Self:
+        if self.flows.min_duration > self.flows.max_duration:
+            raise ValueError(
+                f"flows.min_duration ({self.flows.min_duration}) must not exceed "
+                f"flows.max_duration ({self.flows.max_duration})"
+            )
+        for period in self.changes:
+            if not 1 <= period <= self.periods:
+                raise ValueError(f"changes.{period}: the period must be from 1 to {self.periods}")
+        return self
+
+    def scandals_by(self, period: int) -> int:
+        """How many scandals have opened when `period` ends. They open at an even pace."""
+        return -(-period * self.growth.scandals // self.periods)
+
+    def value(self, key: str) -> Any:
+        """The value of a dotted key, such as `growth.scandals`."""
+        if key.startswith("changes."):
+            _, period, changed = key.split(".", 2)
+            return self.changes[int(period)][changed]
+        section, _, name = key.rpartition(".")
+        return getattr(getattr(self, section) if section else self, name)
+
+
+def _fields(section: type[Section], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
+    for name, field in section.model_fields.items():
+        if isinstance(field.default, Section):
+            yield from _fields(type(field.default), f"{name}.")
+        else:
+            yield prefix + name, field
+
+
+KEYS: dict[str, FieldInfo] = dict(_fields(Scenario))
+
+
+def limits(key: str) -> tuple[float, float] | None:
+    """The lowest and highest value of a numeric key."""
+    bounds = {
+        side: getattr(rule, side)
+        for rule in KEYS[key].metadata
+        for side in ("ge", "le")
+        if hasattr(rule, side)
+    }
+    return (bounds["ge"], bounds["le"]) if bounds else None
+
+
+def unit(key: str) -> str:
+    extra = KEYS[key].json_schema_extra
+    return str(extra["unit"]) if isinstance(extra, dict) else ""
