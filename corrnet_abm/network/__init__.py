@@ -1,0 +1,1 @@
+"""Who offended with whom: the growth rule, the membership table and its measures."""

@@ -1,0 +1,73 @@
+"""How fast the giant component falls as people are removed."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from corrnet_abm.compiled import Floats, Ints, kernel
+from corrnet_abm.errors import InputError, unknown
+from corrnet_abm.graphs import find_root, path_dependencies
+from corrnet_abm.network.network import Network
+from corrnet_abm.randomness import Seed, as_seed
+
+MAX_SOURCES = 4000  # past this many people, betweenness is estimated from a sample of sources
+
+
+def _betweenness(network: Network) -> Floats:
+    adjacency = network.adjacency()
+    sources = np.arange(0, network.n_people, network.n_people // MAX_SOURCES + 1)
+    return np.round(path_dependencies(adjacency.indptr, adjacency.indices, sources), 6)
+
+
+ORDERS: dict[str, Callable[[Network], Any]] = {
+    "degree": lambda network: network.degree,
+    "betweenness": _betweenness,
+    "recidivists": lambda network: network.record,
+    "random": lambda network: np.zeros(network.n_people),
+}
+
+
+def dismantle(network: Network, order: str | Iterable[Any], rng: Seed = 0) -> pd.Series:
+    """The largest component, as a share of all offenders, after 0, 1, 2, ... removals.
+
+    `order` is ids, such as a ranking's `agent` column, where one that is not in the network is a
+    wasted removal. Or it is degree, betweenness, recidivists (longest record first) or random,
+    taken on the whole network, with ties broken by `rng`.
+    """
+    if isinstance(order, str):
+        if order not in ORDERS:
+            raise unknown("order", order, ORDERS)
+        luck = np.random.default_rng(as_seed(rng)).random(network.n_people)
+        removed = np.lexsort((luck, -ORDERS[order](network)))
+    else:
+        removed = pd.Index(network.agents).get_indexer(pd.Index(list(order)).unique())
+        if len(removed) and (removed < 0).all():
+            raise InputError("None of the ids to remove is in the network. Are they text or not?")
+    staying = np.setdiff1d(np.arange(network.n_people), removed)
+    scandals = network.seat_scandal[np.argsort(network.seat_person, kind="stable")]
+    starts = np.append(0, network.record.cumsum())
+    largest = _rebuild(np.append(staying, removed[::-1]), starts, scandals, network.n_scandals)
+    shares = largest[::-1][: len(removed) + 1] / max(network.n_people, 1)
+    return pd.Series(shares, name="giant_fraction").rename_axis("removed")
+
+
+@kernel
+def _rebuild(people: Ints, starts: Ints, scandals: Ints, n_scandals: int) -> Ints:
+    """The largest component as people are added, which is removal run backwards. -1 is nobody."""
+    parent, size = np.arange(n_scandals), np.zeros(n_scandals, np.int64)
+    largest = np.zeros(len(people) + 1, np.int64)
+    for step, person in enumerate(people):
+        largest[step + 1] = largest[step]
+        if person < 0:
+            continue
+        home = find_root(parent, scandals[starts[person]])
+        size[home] += 1
+        for scandal in scandals[starts[person] + 1 : starts[person + 1]]:
+            root = find_root(parent, scandal)
+            if root != home:
+                parent[root] = home
+                size[home] += size[root]
+        largest[step + 1] = max(largest[step], size[home])
+    return largest
