@@ -1,0 +1,1 @@
+"""The ledger, its panel of agents by periods, and reading the tables that users bring."""

@@ -1,0 +1,154 @@
+"""A column of sums of money, however they were written.
+
+With every digit turned into a 9, a million amounts have a few dozen shapes, such as `(£9,999.99)`.
+Each shape is interpreted once, and its reading is applied to the digits of the cells that have it.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from corrnet_abm.compiled import Floats, Ints, kernel
+from corrnet_abm.errors import InputError
+from corrnet_abm.ledger.texts import as_text
+
+LARGEST = 1e18
+
+# The last two are pound signs from files that were once saved in another encoding.
+_SIGNS = {"€": "EUR", "R$": "BRL", "$": "USD", "US$": "USD", "£": "GBP", "Â£": "GBP", "œ": "GBP"}
+_CURRENCY = re.compile(
+    r"[A-Z]{0,2}\$|Â£|[œ\ufffd¢-¥\u20a0-\u20c0]|(?<![A-Za-z])(?:USD|EUR|GBP|BRL|CHF|JPY|CNY|CAD|AUD|"
+    r"NZD|MXN|ARS|CLP|COP|PEN|INR|ZAR|NGN|KES|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|UAH|TRY|HKD|SGD|KRW|"
+    r"kr|Kč|zł|Ft|Rs)(?![A-Za-z])\.?"
+)
+_NUMBER = r"(?P<number>[9.,' ]*9[.,]?)(?:[eE](?P<exponent>[-+]?9+))?"
+_SIGNED = [
+    (re.compile(rf"\+? *{_NUMBER}"), 1),
+    (re.compile(rf"- *{_NUMBER}"), -1),
+    (re.compile(rf"{_NUMBER} *-"), -1),
+    (re.compile(rf"\( *-?{_NUMBER} *\)"), -1),
+]
+_WHOLE_PARTS = {
+    ".": re.compile(r"9*|9{1,3}([, ']999)+|9{1,2}(,99)+,999"),
+    ",": re.compile(r"9*|9{1,3}([. ']999)+"),
+}
+_TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019\t\r\n", "--'   ")
+
+
+@dataclass(frozen=True)
+class Shape:
+    sign: int = 0
+    digits: int = 0  # before any exponent
+    exponent_sign: int = 1
+    currency: str = ""
+    decimals: tuple[int, int] = (-1, -1)  # with a decimal point, and a comma; -1 if it cannot be
+
+
+def read_amounts(cells: pa.Array, decimal: str | None, fault: Callable[[int, str], str]) -> Floats:
+    """The amounts, with NaN for unreadable cells. `fault` words an error about one cell."""
+    if decimal not in (None, ".", ","):
+        raise InputError(f'--decimal must be "." or ",", not "{decimal}".')
+    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+        amounts = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    elif pa.types.is_decimal(cells.type):
+        amounts = _parse(as_text(cells), ".", fault)
+    else:
+        amounts = _parse(as_text(cells), decimal, fault)
+    return np.where(np.abs(amounts) < LARGEST, amounts, np.nan)
+
+
+def _parse(text: pa.Array, decimal: str | None, fault: Callable[[int, str], str]) -> Floats:
+    if not len(text):
+        return np.empty(0)
+    offsets = np.frombuffer(text.buffers()[1], np.int32)[text.offset :][: len(text) + 1]
+    data = np.frombuffer(text.buffers()[2] or b"", np.uint8)
+    nines = pa.py_buffer(np.maximum(data, (data <= 57) * (data >= 48) * np.uint8(57)))
+    encoded = pa.StringArray.from_buffers(
+        len(text), pa.py_buffer(offsets), nines
+    ).dictionary_encode()
+    codes = encoded.indices.to_numpy()
+    shapes = [_interpret(shape) for shape in encoded.dictionary.to_pylist()]
+    _require_one_currency(shapes, codes, fault)
+    decimals = np.array([shape.decimals for shape in shapes])
+    mark = ".,".index(decimal) if decimal else _decide_mark(text, decimals, codes, fault)
+    rules = np.array([(shape.sign, shape.digits, shape.exponent_sign) for shape in shapes])
+    return _values(data, offsets, codes, np.column_stack([rules, decimals[:, mark]]))
+
+
+def _interpret(shape: str) -> Shape:
+    if len(shape) > 60 or "9" not in shape:
+        return Shape()
+    currency = found[0].rstrip(".") if (found := _CURRENCY.search(shape)) else ""
+    bare = unicodedata.normalize("NFKC", _CURRENCY.sub("", shape, 1)).translate(_TYPOGRAPHY).strip()
+    for pattern, sign in _SIGNED:
+        if (match := pattern.fullmatch(bare)) and bare.count("9") == shape.count("9"):
+            number, exponent = match["number"].strip(), match["exponent"] or ""
+            point, comma = (
+                _decimals(number.replace(",", ".").replace(".", mark) if exponent else number, mark)
+                for mark in ".,"
+            )
+            name = _SIGNS.get(currency, currency.strip("\ufffd"))
+            return Shape(
+                sign, number.count("9"), -1 if "-" in exponent else 1, name, (point, comma)
+            )
+    return Shape()
+
+
+def _decimals(number: str, mark: str) -> int:
+    whole, _, fraction = number.partition(mark)
+    return len(fraction) if _WHOLE_PARTS[mark].fullmatch(whole) and not fraction.strip("9") else -1
+
+
+def _require_one_currency(
+    shapes: list[Shape], codes: Ints, fault: Callable[[int, str], str]
+) -> None:
+    named = [(code, shape.currency) for code, shape in enumerate(shapes) if shape.currency]
+    for code, currency in named:
+        if currency != named[0][1]:
+            reason = f"is in {currency}, and earlier amounts are in {named[0][1]}"
+            row = int(np.argmax(codes == code))
+            raise InputError(f"{fault(row, reason)} Convert them to one currency.")
+
+
+def _decide_mark(
+    text: pa.Array, decimals: Ints, codes: Ints, fault: Callable[[int, str], str]
+) -> int:
+    """0 for a decimal point and 1 for a comma: whichever more of the column needs."""
+    fits = decimals >= 0
+    votes = np.bincount(codes) @ (fits & ~fits[:, ::-1])
+    in_doubt = fits.all(axis=1) & (decimals[:, 0] != decimals[:, 1])
+    if in_doubt.any() and not votes.any():  # 0.125 has no thousands to separate
+        votes = [pc.sum(pc.match_substring_regex(text, rf"^\D*0\{m}\d")).as_py() for m in ".,"]
+    if in_doubt.any() and votes[0] == votes[1]:
+        reason = "could have a decimal mark or a thousands separator, and no other row settles it"
+        row = int(np.argmax(in_doubt[codes]))
+        raise InputError(f'{fault(row, reason)} Pass --decimal "." or --decimal ",".')
+    return int(votes[1] > votes[0])
+
+
+@kernel
+def _values(data: Ints, offsets: Ints, codes: Ints, rules: Ints) -> Floats:
+    values = np.full(len(codes), np.nan)
+    for row, code in enumerate(codes):
+        digits, decimals = rules[code, 1], rules[code, 3]
+        if decimals < 0:
+            continue
+        number, exponent = 0.0, 0
+        for at in range(offsets[row], offsets[row + 1]):
+            digit = np.int64(data[at]) - 48
+            if 0 <= digit <= 9:
+                if digits:
+                    number, digits = 10 * number + digit, digits - 1
+                else:
+                    exponent = min(10 * exponent + digit, 999)
+        power = rules[code, 2] * exponent - decimals
+        # Dividing by an exact power of ten rounds correctly; multiplying by its inverse does not.
+        values[row] = rules[code, 0] * (
+            number / 10.0**-power if power < 0 else number * 10.0**power
+        )
+    return values
