@@ -1,0 +1,97 @@
+"""Whether two sets of ties are one group or two."""
+
+from math import lgamma
+
+import networkx as nx
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.special import betaln
+
+from corrnet_abm.compiled import Floats, Ints, kernel
+from corrnet_abm.detection.broker.groups import MEMBERSHIP_COST, SPELLS, Groups
+from corrnet_abm.detection.broker.ties import CONTACTS, END, START, TIE
+
+# Each of a person's groups is compared with this many that follow it in time, so that the work
+# stays linear however busy someone is.
+NEIGHBOURS = 4
+
+
+def merge(groups: Groups) -> Groups:
+    """Join groups that share a person and one window explains, in waves, the surest first."""
+    for patience in (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, *[1.0] * 30):
+        first, second, allowance = _neighbouring_groups(groups)
+        loss = merge_losses(groups.table, first, second)
+        share = np.round(loss / (allowance + groups.ties.window_cost), 9)
+        willing = share <= patience
+        if willing.any():
+            label = _join_best(len(groups.table), first[willing], second[willing], share[willing])
+            groups = Groups.labelled(groups.ties, groups.spells, label[groups.group])
+        elif patience == 1 or not (share <= 1).any():
+            break
+    return groups
+
+
+def _neighbouring_groups(groups: Groups) -> tuple[Ints, Ints, Floats]:
+    """Pairs of groups that share people, and what it costs to keep those people in both."""
+    person, group, load = groups.seats[:3]
+    start, end = groups.table[group, START], groups.table[group, END]
+    order = np.lexsort((groups.table[group, CONTACTS], start, start + end, person))
+    person, group, load = person[order], group[order], load[order]
+    near = [np.flatnonzero(person[gap:] == person[:-gap]) for gap in range(1, NEIGHBOURS + 1)]
+    left = np.concatenate(near)
+    right = np.concatenate([at + gap for gap, at in enumerate(near, 1)])
+    # Someone with many ties can be split in many ways, and one of them will look good by chance.
+    ways = -betaln(load[left], load[right])
+    low, high = np.minimum(group[left], group[right]), np.maximum(group[left], group[right])
+    keys, pair = np.unique(low << 32 | high, return_inverse=True)
+    return keys >> 32, keys & 0xFFFFFFFF, np.bincount(pair, MEMBERSHIP_COST + ways).astype(float)
+
+
+def _join_best(size: int, first: Ints, second: Ints, loss: Floats) -> Ints:
+    """Labels that join the pairs in which each group is the other's best match."""
+    best = np.full(size, np.inf)
+    np.minimum.at(best, np.append(first, second), np.append(loss, loss))
+    mutual = (loss == best[first]) & (loss == best[second]) | (loss <= 0)
+    links = coo_array((np.ones(mutual.sum()), (first[mutual], second[mutual])), (size, size))
+    return np.asarray(connected_components(links, directed=False)[1], np.int64)
+
+
+@kernel
+def merge_losses(table: Ints, first: Ints, second: Ints) -> Floats:
+    """For each pair of groups: the evidence lost by stretching both over one window."""
+    losses = np.zeros(len(first))
+    for pair in range(len(first)):
+        one, other = first[pair], second[pair]
+        joint = max(table[one, END], table[other, END]) - min(
+            table[one, START], table[other, START]
+        )
+        for group in (one, other):
+            spells, contacts = table[group, SPELLS], table[group, CONTACTS]
+            own = max(spells * (table[group, END] - table[group, START] + 1), contacts)
+            stretched = max(spells * (joint + 1), contacts)
+            losses[pair] += lgamma(own - contacts + 1) - lgamma(stretched - contacts + 1)
+            losses[pair] -= lgamma(own + 2) - lgamma(stretched + 2)
+    return losses
+
+
+def split_at_cut_points(groups: Groups) -> Groups:
+    """Two close-knit sets that share one person and nothing else are two groups, even at once."""
+    ends = groups.ties.ends[groups.spells[:, TIE]]
+    personal = np.flatnonzero((ends >= 0).all(axis=1))
+    size, label = len(groups.table), groups.group.copy()
+    links = np.bincount(label[personal], minlength=size)
+    cycles = links - groups.sizes + 1
+    graph = nx.Graph()
+    for spell in personal[cycles[label[personal]] >= 2].tolist():
+        graph.add_edge(*((label[spell], end) for end in ends[spell]), spell=spell)
+    blocks: dict[int, list[list[int]]] = {}
+    for edges in nx.biconnected_component_edges(graph):
+        if len(edges) >= 3:
+            blocks.setdefault(edges[0][0][0], []).append([graph.edges[e]["spell"] for e in edges])
+    for knit in blocks.values():
+        largest = max(map(len, knit))
+        for spells in knit:
+            if len(spells) < largest or sum(len(other) == largest for other in knit) > 1:
+                label[spells], size = size, size + 1
+    return Groups.labelled(groups.ties, groups.spells, label)

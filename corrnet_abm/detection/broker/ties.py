@@ -1,0 +1,116 @@
+"""Ties between agents, and the spells in which a tie is far more active than it usually is.
+
+A tie is either routine, active at one unknown rate throughout, or has a spell with a rate of its
+own. The evidence for a spell is the log Bayes factor between the two, in nats. So a standing payee
+gives none, however often paid.
+"""
+
+from dataclasses import dataclass
+from math import lgamma, log
+
+import numpy as np
+
+from corrnet_abm.compiled import Floats, Ints, kernel
+from corrnet_abm.ledger.ledger import Ledger
+
+# The routine rate has the prior Beta(ROUTINE, 1): most pairs hardly ever deal with each other.
+ROUTINE = 0.1
+# It is a coincidence for a pair to have both a routine and a spell, and costs this much evidence.
+COINCIDENCE = 5.0
+# A spell that fills the whole ledger is hardly one, and costs this much.
+PERMANENCE = 3.0
+GRID = 16  # a busy tie's spell is first sought among this many of its contacts, then refined
+# The columns of a table of spells.
+TIE, START, END, CONTACTS = range(4)
+
+
+@dataclass(frozen=True)
+class Ties:
+    """Pairs of agents with a payment between them, either way. An institution's end is -1."""
+
+    ends: Ints  # by tie: its two agents
+    starts: Ints  # by tie: its first contact, and at the end the number of contacts
+    periods: Ints  # by contact: a period in which the tie was active, rising within a tie
+    agents: int  # the ledger's number of agents
+    horizon: int  # the ledger's number of periods
+    logs: Floats  # log n! and log Γ(n + ROUTINE), by n
+
+    @property
+    def window_cost(self) -> float:
+        """The evidence that it takes to single out one stretch of periods from all of them."""
+        return log(max(self.horizon**2 / 6, 2))
+
+
+def find_ties(ledger: Ledger) -> Ties:
+    payer, payee = ledger.pairs("The broker detector")
+    agents, horizon, institution = len(ledger.agents), len(ledger.periods), ledger.is_institution
+    pair = np.minimum(payer, payee).astype(np.int64) * agents + np.maximum(payer, payee)
+    counts = (payer != payee) & ~(institution[payer] & institution[payee])
+    keys = np.sort((pair * horizon + ledger.period)[counts])
+    pair, periods = np.divmod(keys[np.diff(keys, prepend=-1) > 0], horizon)
+    starts = np.flatnonzero(np.diff(pair, prepend=-1, append=-2))
+    ends = np.column_stack(np.divmod(pair[starts[:-1]], agents))
+    logs = np.array([(lgamma(n + 1), lgamma(n + ROUTINE)) for n in range(horizon + 2)])
+    return Ties(np.where(institution[ends], -1, ends), starts, periods, agents, horizon, logs)
+
+
+@kernel
+def spell_evidence(logs: Floats, inside: int, length: int, total: int, horizon: int) -> float:
+    """For a tie active in `total` of `horizon` periods, `inside` of them in a window of `length`."""
+    outside, rest = total - inside, horizon - length
+    if inside * rest <= outside * length:
+        return 0.0
+    spell = logs[inside, 0] + logs[length - inside, 0] - logs[length + 1, 0]
+    around = logs[outside, 1] + logs[rest - outside, 0] - logs[rest + 1, 1]
+    routine = logs[total, 1] + logs[horizon - total, 0] - logs[horizon + 1, 1]
+    doubt = COINCIDENCE * min(outside, 3) / 3 + PERMANENCE * length / horizon
+    return float(spell + around - routine - doubt)
+
+
+@kernel
+def find_spells(starts: Ints, periods: Ints, horizon: int, logs: Floats, least: float) -> Ints:
+    """Each tie's spells with more than `least` evidence: its best, then the best beside that."""
+    spells = np.empty((len(periods) // 2, 4), np.int64)
+    pending = np.empty((horizon + 2, 2), np.int64)
+    found = 0
+    for tie in range(len(starts) - 1):
+        total, rest, waiting = starts[tie + 1] - starts[tie], horizon, 1
+        pending[0, 0], pending[0, 1] = starts[tie], starts[tie + 1]
+        while waiting:
+            waiting -= 1
+            low, high = pending[waiting, 0], pending[waiting, 1]
+            if high - low < 2:
+                continue
+            first, last, evidence = _best_window(periods, low, high, total, rest, logs)
+            if evidence > least:
+                spells[found, TIE], spells[found, CONTACTS] = tie, last - first + 1
+                spells[found, START], spells[found, END] = periods[first], periods[last]
+                found += 1
+                total -= last - first + 1
+                rest -= periods[last] - periods[first] + 1
+                pending[waiting, 1] = first
+                pending[waiting + 1, 0], pending[waiting + 1, 1] = last + 1, high
+                waiting += 2
+    return spells[:found]
+
+
+@kernel
+def _best_window(
+    periods: Ints, low: int, high: int, total: int, horizon: int, logs: Floats
+) -> tuple[int, int, float]:
+    """The first and last contact of the best window among the contacts from `low` to `high`."""
+    best, best_first, best_last = 0.0, low, high - 1
+    step, reach = (high - low) // GRID + 1, high - low
+    while reach > 1:
+        firsts = range(max(low, best_first - reach), min(high, best_first + reach), step)
+        lasts = range(min(high - 1, best_last + reach), max(low, best_last - reach), -step)
+        for first in firsts:
+            for last in lasts:
+                if last <= first:
+                    break
+                length = periods[last] - periods[first] + 1
+                evidence = spell_evidence(logs, last - first + 1, length, total, horizon)
+                if evidence > best:
+                    best, best_first, best_last = evidence, first, last
+        step, reach = step // 4 + 1 if step > 1 else 1, step
+    return best_first, best_last, best
