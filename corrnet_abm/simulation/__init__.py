@@ -1,0 +1,1 @@
+"""The Mesa model: people, scandals, payments, the monitor and enforcement."""

@@ -1,0 +1,69 @@
+"""Who exists in a run, and whether the machine has room for them."""
+
+from dataclasses import dataclass
+
+import psutil
+
+from corrnet_abm.errors import InputError
+from corrnet_abm.scenario import Scenario
+
+PEOPLE_PER_BODY = 200
+PEOPLE_PER_CONTRACTOR = 25
+
+# Measured peaks of a run that is simulated, ranked and saved.
+BYTES_PER_PERSON = 1200
+BYTES_PER_PANEL_CELL = 40
+BYTES_PER_HELD_PAYMENT = 100
+
+
+@dataclass(frozen=True)
+class Population:
+    """Ids run from 1: people first, then public bodies, then contractors."""
+
+    people: int
+    bodies: int
+    contractors: int
+
+    @classmethod
+    def for_seats(cls, scenario: Scenario, seats: int) -> "Population":
+        people = round(seats * scenario.everyday.people_per_seat)
+        return cls(people, people // PEOPLE_PER_BODY + 2, people // PEOPLE_PER_CONTRACTOR + 2)
+
+    @property
+    def first_body(self) -> int:
+        return self.people + 1
+
+    @property
+    def first_contractor(self) -> int:
+        return self.people + self.bodies + 1
+
+    @property
+    def size(self) -> int:
+        return self.people + self.bodies + self.contractors
+
+
+def estimated_bytes(scenario: Scenario, seats: int) -> float:
+    """About how much memory a run of this scenario takes at its peak."""
+    flows, people = scenario.flows, Population.for_seats(scenario, seats).people
+    cells = people * scenario.periods
+    life = min((flows.min_duration + flows.max_duration) / 2, scenario.periods)
+    illicit = seats * life * (1.5 + flows.take_per_member / flows.reporting_threshold)
+    rates = [change.get("monitor.false_alarm_rate", 0) for change in scenario.changes.values()]
+    false_alarms = max([scenario.monitor.false_alarm_rate, *rates])
+    lawful = people * scenario.everyday.payments_per_person * (scenario.periods * false_alarms + 2)
+    return float(
+        people * BYTES_PER_PERSON
+        + cells * BYTES_PER_PANEL_CELL
+        + (illicit + lawful) * BYTES_PER_HELD_PAYMENT
+    )
+
+
+def require_room(scenario: Scenario, seats: int) -> None:
+    needed, memory = estimated_bytes(scenario, seats), psutil.virtual_memory().total
+    if needed > memory:
+        people = Population.for_seats(scenario, seats).people
+        raise InputError(
+            f"This scenario has {people:,} people over {scenario.periods:,} periods and needs "
+            f"about {needed / 1e9:,.0f} GB, and the machine has {memory / 1e9:,.0f} GB. "
+            "Lower growth.scandals or periods."
+        )
