@@ -1,0 +1,112 @@
+"""Policies compared on paired seeds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from corrnet_abm.errors import InputError
+from corrnet_abm.experiments.intervals import mean_intervals, paired_differences
+from corrnet_abm.experiments.replicates import Resources, replicate
+from corrnet_abm.experiments.trial import Trial
+from corrnet_abm.files import unused_name
+from corrnet_abm.randomness import as_seed
+from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
+from corrnet_abm.simulation.model import require_runnable
+
+# By outcome: the model's series that gives it.
+OUTCOMES = {
+    "money_diverted": "money_diverted",
+    "giant_fraction": "giant_fraction",
+    "recidivists": "n_recidivists",
+    "convictions": "n_convictions",
+    "honest_investigated": "n_honest_investigated",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    scenarios: dict[str, Scenario]  # the first is the reference
+    seed: int
+    series: pd.DataFrame  # scenario, replicate, period, and a column per outcome
+
+    @property
+    def reference(self) -> str:
+        return next(iter(self.scenarios))
+
+    def curves(self) -> pd.DataFrame:
+        """By scenario, outcome and period: mean, low, high (95%) and runs."""
+        return mean_intervals(_long(self.series), ["scenario", "outcome", "period"])
+
+    def summary(self) -> pd.DataFrame:
+        """By scenario and outcome, at the end: the mean; its difference from the reference, with a
+        95% interval; and `narrowing`, how many times wider that would be without pairing."""
+        final = _long(self.series.groupby(["scenario", "replicate"], sort=False).tail(1))
+        keys = ["scenario", "outcome"]
+        means = mean_intervals(final, keys).set_index(keys)
+        gaps = paired_differences(final, "scenario", self.reference, ["outcome"]).set_index(keys)
+        widths = means["high"] - means["low"]
+        unpaired = np.sqrt((widths**2).add(widths[self.reference] ** 2, level="outcome"))
+        paired = gaps["high"] - gaps["low"]
+        return (
+            means[["mean"]]
+            .assign(
+                difference=gaps["mean"],
+                low=gaps["low"],
+                high=gaps["high"],
+                narrowing=unpaired / paired[paired > 0],
+            )
+            .reset_index()
+        )
+
+    def verdict(self) -> str:
+        money = self.summary().query("outcome == 'money_diverted'").set_index("scenario")
+        base = money.loc[self.reference, "mean"]
+        lines = [f"Under {self.reference}, {base:,.0f} is diverted on average."]
+        for name, row in money.drop(self.reference).iterrows():
+            change, low, high = row[["difference", "low", "high"]] / base
+            if low == high == 0:
+                lines.append(f"Under {name}, exactly the same.")
+            else:
+                clear = "" if low > 0 or high < 0 else ", which may be chance"
+                lines.append(
+                    f"Under {name}, {change:+.1%} (95% interval {low:+.1%} to {high:+.1%}){clear}."
+                )
+        return " ".join(lines)
+
+
+def compare(
+    scenarios: Sequence[ScenarioLike] | Mapping[str, ScenarioLike],
+    replicates: int = 50,
+    *,
+    seed: int = 0,
+    **resources: Unpack[Resources],
+) -> Comparison:
+    """Run each scenario on the same seeds, and set it against the first."""
+    if isinstance(scenarios, str) or len(scenarios) < 2 or replicates < 2:
+        raise InputError("A comparison needs at least two scenarios and two replicates.")
+    seed, named = as_seed(seed), dict[str, Scenario]()
+    for each in scenarios:
+        given = isinstance(scenarios, Mapping)
+        scenario = load_scenario(scenarios[each] if given else each)  # type: ignore[index, call-overload]
+        require_runnable(scenario, seed)
+        named[unused_name(str(each) if given else scenario.name, named)] = scenario
+    rows = replicate(_outcomes, list(named.values()), replicates, seed, **resources)
+    frames = [
+        pd.DataFrame({"scenario": name, "replicate": number, **row})
+        for name, runs in zip(named, rows, strict=True)
+        for number, row in enumerate(runs)
+    ]
+    return Comparison(named, seed, pd.concat(frames, ignore_index=True))
+
+
+def _outcomes(scenario: Scenario, seed: int) -> dict[str, Any]:
+    series = Trial(scenario, seed).model.series()
+    outcomes = {name: series[column].to_numpy(float) for name, column in OUTCOMES.items()}
+    return {"period": series.index.to_numpy()} | outcomes
+
+
+def _long(series: pd.DataFrame) -> pd.DataFrame:
+    return series.melt(["scenario", "replicate", "period"], var_name="outcome")

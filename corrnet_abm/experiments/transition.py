@@ -1,0 +1,147 @@
+"""The critical recidivism rate: where the giant component grows fastest with the rate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+from numpy.polynomial import chebyshev
+
+from corrnet_abm.compiled import Floats
+from corrnet_abm.errors import InputError
+from corrnet_abm.experiments.replicates import Resources, replicate, require_runs
+from corrnet_abm.network.growth import grow
+from corrnet_abm.randomness import as_seed
+from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
+
+SIZES = (100, 1_000, 10_000, 100_000)
+RATES = np.linspace(0, 1, 50)
+# Larger networks vary less, so past this many scandals the runs fall in proportion.
+FULL_RUNS_UP_TO, LEAST_RUNS = 1000, 12
+# The slope is sought between the rates at which the giant has made these shares of its whole rise.
+WINDOW = (0.01, 0.7)
+WINDOW_RATES, DEGREE, RESAMPLES = 21, 6, 500
+
+
+@dataclass(frozen=True, eq=False)
+class Transition:
+    scenario: Scenario
+    seed: int
+    curve: (
+        pd.DataFrame
+    )  # by rate, at the scenario's size: giant_fraction, low, high, second_fraction
+    by_size: pd.DataFrame  # scandals, critical_rate, low, high, second_peak, runs
+
+    @property
+    def estimate(self) -> pd.Series:
+        """The row of `by_size` for the scenario's own number of scandals."""
+        return self.by_size.set_index("scandals").loc[self.scenario.growth.scandals]
+
+    @property
+    def critical_rate(self) -> float:
+        return float(self.estimate["critical_rate"])
+
+    @property
+    def side(self) -> str:
+        rate = self.scenario.growth.recidivism_rate
+        low, high = self.estimate[["low", "high"]]
+        return "above" if rate > high else "below" if rate < low else "at"
+
+    def verdict(self) -> str:
+        growth, found = self.scenario.growth, self.estimate
+        meaning = {
+            "above": "recidivists join many of its scandals into one giant component",
+            "below": "its scandals stay in fragments",
+            "at": "a small change in recidivism moves its giant component most",
+        }
+        return (
+            f"At {growth.scandals:,} scandals the critical recidivism rate is "
+            f"{self.critical_rate:.4f} (95% interval {found['low']:.4f} to {found['high']:.4f}). "
+            f"The second-largest component peaks at {found['second_peak']:.4f}. With a rate of "
+            f"{growth.recidivism_rate:g}, {self.scenario.name} lies {self.side} the critical rate: "
+            f"{meaning[self.side]}."
+        )
+
+
+def critical(
+    scenario: ScenarioLike = "brazil",
+    replicates: int = 1000,
+    *,
+    sizes: Sequence[int] = SIZES,
+    seed: int = 0,
+    **resources: Unpack[Resources],
+) -> Transition:
+    """Find the critical rate at the scenario's own number of scandals and at each of `sizes`.
+
+    It is a property of the growth rule, so enforcement and scheduled changes play no part.
+    """
+    scenario, seed = load_scenario(scenario).model_copy(update={"changes": {}}), as_seed(seed)
+    require_runs(len(RATES), replicates)
+    if replicates < 2:
+        raise InputError("An interval needs at least 2 replicates.")
+    scaled = [
+        load_scenario(scenario, {"growth.scandals": size})
+        for size in sorted({*sizes, scenario.growth.scandals})
+    ]
+    by_size = [_locate(each, _runs(each, replicates), seed, **resources) for each in scaled]
+    shares = _shares(scenario, RATES, _runs(scenario, replicates), seed, **resources)
+    low, high = np.percentile(shares[:, :, 0], [2.5, 97.5], axis=1)
+    giant, second = shares.mean(axis=1).T
+    columns = {"giant_fraction": giant, "low": low, "high": high, "second_fraction": second}
+    curve = pd.DataFrame(columns, pd.Index(RATES, name="rate"))
+    return Transition(scenario, seed, curve, pd.DataFrame(by_size))
+
+
+def _runs(scenario: Scenario, replicates: int) -> int:
+    in_proportion = replicates * FULL_RUNS_UP_TO // scenario.growth.scandals
+    return min(replicates, max(in_proportion, LEAST_RUNS))
+
+
+def _two_largest(scenario: Scenario, seed: int) -> dict[str, float]:
+    sizes = grow(scenario, seed).component_sizes()
+    people = int(sizes.sum())
+    return {"giant": int(sizes[0]) / people, "second": int(sizes[1:2].sum()) / people}
+
+
+def _shares(
+    scenario: Scenario, rates: Floats, runs: int, seed: int, **resources: Unpack[Resources]
+) -> Floats:
+    """By rate and run: the shares of the largest and the second-largest component."""
+    points = [load_scenario(scenario, {"growth.recidivism_rate": rate}) for rate in rates]
+    rows = replicate(_two_largest, points, runs, seed, **resources)
+    return np.array([[(row["giant"], row["second"]) for row in point] for point in rows])
+
+
+def _locate(
+    scenario: Scenario, runs: int, seed: int, **resources: Unpack[Resources]
+) -> dict[str, float]:
+    rates = np.append(0, np.geomspace(0.01, 1, 24))
+    pilot = _shares(scenario, rates, max(runs // 8, 1), seed, **resources)[:, :, 0].mean(axis=1)
+    rise = np.maximum.accumulate(pilot) - pilot[0]
+    if rise[-1] < 0.05:
+        raise InputError(
+            f"With {scenario.growth.scandals:,} scandals the giant component hardly depends on the "
+            "recidivism rate, so there is no critical rate. Raise growth.scandals."
+        )
+    rates = np.linspace(*np.interp(WINDOW, rise / rise[-1], rates), WINDOW_RATES)
+    shares = _shares(scenario, rates, runs, seed, **resources)
+    giant, second = shares[:, :, 0], shares[:, :, 1]
+    resampled = np.random.default_rng(seed).multinomial(runs, np.full(runs, 1 / runs), RESAMPLES)
+    low, high = np.percentile(_peak(rates, giant @ resampled.T, order=1), [2.5, 97.5])
+    return {
+        "scandals": scenario.growth.scandals,
+        "critical_rate": _peak(rates, giant.sum(axis=1, keepdims=True), order=1)[0],
+        "low": low,
+        "high": high,
+        "second_peak": _peak(rates, second.sum(axis=1, keepdims=True), order=0)[0],
+        "runs": runs,
+    }
+
+
+def _peak(rates: Floats, curves: Floats, order: int) -> Floats:
+    """For each column: the rate at which that derivative of a polynomial through it is highest."""
+    fitted = chebyshev.chebfit(np.linspace(-1, 1, len(rates)), curves, DEGREE)
+    inner = np.linspace(-0.85, 0.85, 1001)  # A polynomial's slope is wild at its ends.
+    best = inner[chebyshev.chebval(inner, chebyshev.chebder(fitted, order)).argmax(axis=1)]
+    return np.asarray(np.interp(best, [-1, 1], rates[[0, -1]]))
