@@ -1,0 +1,143 @@
+"""The command for a user's own ledger."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import corrnet_abm as cn
+from corrnet_abm.cli.options import Column, DateFormat, Format, Output, Overwrite, Seed
+from corrnet_abm.cli.output import notice, progress_bar, show
+from corrnet_abm.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+METHODS = (
+    "information, broker, volume, payments, active_periods, counterparties, betweenness, random"
+)
+
+
+def detect(
+    files: Annotated[list[Path], Argument(help="CSV, TSV, xlsx or Parquet, read as one ledger.")],
+    method: Annotated[str, Option(help=f"{METHODS}, or module:name.")] = "information",
+    components: Annotated[
+        int | None, Option(help="Hidden factors. By default, chosen from the data.")
+    ] = None,
+    threshold: Annotated[
+        float | None, Option(help="The core's share of the information.", show_default="0.8")
+    ] = None,
+    payer: Column = None,
+    payee: Column = None,
+    agent: Column = None,
+    amount: Column = None,
+    date: Column = None,
+    flag: Annotated[
+        str | None, Option(metavar="COLUMN", help="Keep only rows where it says yes.")
+    ] = None,
+    period: Annotated[str | None, Option(help="day, week, month, quarter or year.")] = None,
+    date_format: DateFormat = None,
+    decimal: Annotated[str | None, Option(help='The decimal mark, "." or ",".')] = None,
+    sheet: Annotated[list[str] | None, Option(help="A worksheet to read. May be repeated.")] = None,
+    skip_bad_rows: Annotated[
+        bool, Option("--skip-bad-rows", help="Go on, and report them.")
+    ] = False,
+    top: Annotated[int, Option(min=1, help="Rows in the table, and the budget for --truth.")] = 20,
+    stability: Annotated[
+        int | None, Option(metavar="N", help="Resample the periods N times.")
+    ] = None,
+    truth: Annotated[
+        Path | None, Option(metavar="FILE", help="Score against these known ids.")
+    ] = None,
+    report: Annotated[Path | None, Option(metavar="FILE", help="Write an HTML page.")] = None,
+    overwrite: Overwrite = False,
+    seed: Seed = 0,
+    output: Output = Format.TABLE,
+) -> None:
+    """Rank the agents of your own ledger or panel."""
+    from corrnet_abm.files import require_unused
+    from corrnet_abm.report.findings import CAUTION, conclusion, describe_input, top_table
+
+    detector = _detector(method, {"n_components": components, "threshold": threshold})
+    if report:
+        if report.resolve() in [path.resolve() for path in [*files, *filter(None, [truth])]]:
+            raise InputError(f"{report} is one of the inputs. Give the report another name.")
+        require_unused(report, overwrite)
+    ledger = cn.read_ledger(
+        files,
+        date=date,
+        amount=amount,
+        payer=payer,
+        payee=payee,
+        agent=agent,
+        flag=flag,
+        period=period,
+        date_format=date_format,
+        decimal=decimal,
+        sheets=sheet or (),
+        skip_bad_rows=skip_bad_rows,
+    )
+    known = cn.read_known(truth) if truth else None
+    notice(
+        "\n".join([describe_input(ledger), *(ledger.reading.notices if ledger.reading else ()), ""])
+    )
+    detection = cn.detect(ledger, detector)
+    if stability is not None:
+        with progress_bar("Resampling") as progress:
+            detection = cn.with_stability(detection, stability, seed, progress)
+    facts, verdict = _facts(detection), conclusion(detection)
+    if known is not None:
+        facts["truth"], scored = _against_truth(detection, known, top)
+        verdict += f" {scored}"
+    if report:
+        cn.write_report(detection, report, overwrite)
+        notice(f"The report is {report}")
+    show(output, f"{verdict} {CAUTION}", detection.ranking, facts, [top_table(detection, top)])
+
+
+def _detector(method: str, parameters: dict[str, Any]) -> Any:
+    from corrnet_abm.detection.detectors import resolve
+
+    resolve(method)
+    given = {name: value for name, value in parameters.items() if value is not None}
+    if given and method != "information":
+        raise InputError("--components and --threshold belong to --method information.")
+    return cn.InformationRanking(**given) if given else method
+
+
+def _facts(detection: "cn.Detection") -> dict[str, Any]:
+    ledger = detection.ledger
+    read = {
+        "agents": len(ledger.people),
+        "periods": len(ledger.periods),
+        "total": round(ledger.total, 6),
+    }
+    facts = {
+        "method": detection.method,
+        "input": (asdict(ledger.reading) if ledger.reading else {}) | read,
+    }
+    fitted = {}
+    if ranker := detection.ranker:
+        fitted = {
+            "components": ranker.n_components_,
+            "explained_variance_ratio": ranker.explained_variance_ratio_,
+            "captured_share": ranker.captured_share_,
+            "total_information": ranker.total_information_,
+            "covariance": ranker.covariance_estimator_,
+            "core": ledger.people[ranker.core_],
+        }
+    return facts | fitted | {"ranking": detection.ranking}
+
+
+def _against_truth(
+    detection: "cn.Detection", known: "pd.Series", budget: int
+) -> tuple[dict[str, float], str]:
+    from corrnet_abm.experiments.scoring import score_known
+
+    found = score_known(detection.scores, known, budget)
+    return found, (
+        f"Against the {known.sum():,} known ids, average precision is "
+        f"{found['average_precision']:.3f} (chance {found['chance']:.3f}), ROC AUC is "
+        f"{found['roc_auc']:.3f}, and the top {budget:,} have a precision of {found['precision']:.2f}."
+    )

@@ -1,0 +1,90 @@
+"""Results to standard output; progress and notices to standard error."""
+
+import json
+import shutil
+import sys
+import textwrap
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from corrnet_abm.cli.options import Format
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def notice(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and otherwise one line."""
+    if not sys.stderr.isatty():
+        yield _announcer(label)
+        return
+
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(escape(label), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _announcer(label: str) -> Callable[[int, int], None]:
+    """Waits for the first step, so that an error in the input stands alone."""
+    pending = [f"{label}..."]
+    return lambda done, total: notice(pending.pop()) if pending else None
+
+
+def show(
+    output: Format,
+    verdict: str,
+    table: "pd.DataFrame",
+    facts: Mapping[str, Any],
+    readable: "list[pd.DataFrame] | None" = None,
+) -> None:
+    """`table` is the CSV. `facts` is the JSON, and may hold tables. People get `readable`."""
+    from corrnet_abm.report.tables import to_csv
+
+    if output is Format.TABLE:
+        for each in readable or [table]:
+            _print_table(each)
+        width = min(shutil.get_terminal_size().columns, 100)
+        print(textwrap.fill(verdict, width) if sys.stdout.isatty() else verdict)
+    elif output is Format.CSV:
+        sys.stdout.write(to_csv(table))
+        notice(verdict)
+    else:
+        print(json.dumps({**facts, "verdict": verdict}, default=_records, allow_nan=False))
+
+
+def _records(value: Any) -> Any:
+    """Tables as lists of rows, with null for what is missing or infinite."""
+    if not hasattr(value, "columns"):
+        return value.tolist() if hasattr(value, "tolist") else str(value)
+    known = value.notna() & ~value.isin([float("inf"), -float("inf")])
+    columns = [value[name].astype(object).where(known[name], None).tolist() for name in value]
+    names = list(value.columns)
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _print_table(table: "pd.DataFrame") -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    from corrnet_abm.report.tables import heading, numeric_columns, spelt
+
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name, numeric in zip(table.columns, numeric_columns(table), strict=True):
+        grid.add_column(
+            Text(heading(name)), justify="right" if numeric else "left", overflow="fold"
+        )
+    for row in spelt(table):
+        grid.add_row(*map(Text, row))
+    Console(width=None if sys.stdout.isatty() else 250).print(grid, "")

@@ -1,0 +1,280 @@
+"""The commands that make many runs."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option
+
+import corrnet_abm as cn
+from corrnet_abm.cli.options import (
+    Cluster,
+    Column,
+    DateFormat,
+    Folder,
+    Format,
+    Jobs,
+    Output,
+    Overwrite,
+    Replicates,
+    ScenarioName,
+    Seed,
+    Settings,
+    pairs,
+    scenario_from,
+)
+from corrnet_abm.cli.output import notice, progress_bar, show
+from corrnet_abm.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from corrnet_abm.experiments.replicates import Resources
+
+MAX_PRINTED_ROWS = 60
+
+
+def sweep(
+    vary: Annotated[
+        list[str], Option(metavar="KEY=VALUES", help="a,b,c or start:stop:step. Repeat for a grid.")
+    ],
+    scenario_name: ScenarioName = "brazil",
+    replicates: Replicates = 20,
+    measure: Annotated[
+        list[str] | None, Option(help="An outcome, by name or as module:name. May be repeated.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The folder to fill, resume or extend.")
+    ] = None,
+    seed: Seed = 0,
+    settings: Settings = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Run a grid of scenarios on the same seeds. The same command resumes it."""
+    from zlib import crc32
+
+    from corrnet_abm.files import results_folder
+
+    scenario, design = scenario_from(scenario_name, settings), pairs("--vary", vary)
+    measures = [name.strip() for names in measure or [] for name in names.split(",")]
+    mark = crc32(repr((scenario, design, measures, seed)).encode())
+    folder = out or results_folder(f"sweep-{mark:08x}-{scenario.name}")
+    try:
+        with _resources("Sweeping", jobs, cluster) as resources:
+            result = cn.sweep(
+                scenario, design, replicates, measures=measures, seed=seed, out=folder, **resources
+            )
+    except KeyboardInterrupt:
+        notice(f"Stopped. The finished runs are in {folder}, and the same command resumes.")
+        raise
+    cn.write_report(result, folder / "report.html", overwrite=True)
+    notice(f"The rows are in {folder / 'results.parquet'}, beside report.html\n")
+    summary = result.summary()
+    facts = {"folder": folder, "summary": summary, "failures": result.failures}
+    readable = [summary.head(MAX_PRINTED_ROWS)] + [result.failures.head(10)] * bool(
+        len(result.failures)
+    )
+    if len(summary) > MAX_PRINTED_ROWS and output is Format.TABLE:
+        notice(
+            f"The first {MAX_PRINTED_ROWS} of {len(summary):,} rows follow; --format csv gives all."
+        )
+    show(output, result.verdict(), summary, facts, readable)
+    if len(result.failures):
+        raise Exit(1)
+
+
+def validate(
+    scenario_name: ScenarioName = "brazil",
+    replicates: Replicates = 20,
+    method: Annotated[
+        list[str] | None, Option(help="A further detector, as module:name. May be repeated.")
+    ] = None,
+    budget: Annotated[int, Option(help="Size of the top, for precision and recall.")] = 20,
+    out: Folder = None,
+    seed: Seed = 0,
+    settings: Settings = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    overwrite: Overwrite = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Score every detector against the truth, over many seeds."""
+    scenario = scenario_from(scenario_name, settings)
+    save = _saver(out, f"validate-{scenario.name}", overwrite)
+    with _resources("Validating", jobs, cluster) as resources:
+        result = cn.validate(
+            scenario, replicates, detectors=method or (), budget=budget, seed=seed, **resources
+        )
+    tables = {"summary": result.summary(), "differences": result.differences()}
+    save(
+        result,
+        tables
+        | {"scores": result.scores, "information": result.information, "controls": result.controls},
+    )
+    facts = {"best_baseline": result.best_baseline, **tables}
+    show(output, result.verdict(), tables["summary"], facts, [result.overview()])
+
+
+def critical(
+    scenario_name: ScenarioName = "brazil",
+    replicates: Annotated[int, Option(help="Runs per rate; fewer past 1,000 scandals.")] = 1000,
+    size: Annotated[
+        list[int] | None,
+        Option(
+            help="A number of scandals to compare with. May be repeated.",
+            show_default="100 to 100,000",
+        ),
+    ] = None,
+    out: Folder = None,
+    seed: Seed = 0,
+    settings: Settings = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    overwrite: Overwrite = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Find the critical recidivism rate, and say on which side a scenario lies."""
+    from corrnet_abm.experiments.transition import SIZES
+
+    scenario = scenario_from(scenario_name, settings)
+    save = _saver(out, f"critical-{scenario.name}", overwrite)
+    with _resources("Growing networks", jobs, cluster) as resources:
+        result = cn.critical(scenario, replicates, sizes=size or SIZES, seed=seed, **resources)
+    tables = {"by_size": result.by_size, "curve": result.curve.reset_index()}
+    save(result, tables)
+    facts = {
+        "scandals": scenario.growth.scandals,
+        "critical_rate": result.critical_rate,
+        "side": result.side,
+    }
+    show(output, result.verdict(), result.by_size, facts | tables)
+
+
+def fit(
+    file: Annotated[
+        str, Argument(help="A case list, a TOML file of summary figures, brazil or spain.")
+    ],
+    out: Annotated[
+        Path | None, Option(metavar="SCENARIO.toml", help="The report goes beside it, as .html.")
+    ] = None,
+    scandal: Column = None,
+    person: Column = None,
+    date: Column = None,
+    date_format: DateFormat = None,
+    simulations: Annotated[int, Option(help="Networks to grow in the search.")] = 10_000,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    overwrite: Overwrite = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Calibrate the growth rule to a real network, and write it as a scenario."""
+    from corrnet_abm.files import require_unused, unused_folder
+
+    path = out or unused_folder(f"fit-{Path(file).stem}") / "scenario.toml"
+    if path.suffix.lower() != ".toml" or path.resolve() == Path(file).resolve():
+        raise InputError(f"--out must name a .toml file other than the input, not {path}.")
+    report = path.with_suffix(".html")
+    for each in (path, report):
+        require_unused(each, overwrite)
+    with _resources("Fitting", jobs, cluster) as resources:
+        result = cn.fit(
+            file,
+            simulations,
+            scandal=scandal,
+            person=person,
+            date=date,
+            date_format=date_format,
+            seed=seed,
+            **resources,
+        )
+    result.save(path, overwrite)
+    cn.write_report(result, report, overwrite)
+    notice(
+        "\n".join([*result.observed.notices, f"The scenario is {path}, and the report {report}\n"])
+    )
+    tables = {
+        "parameters": result.parameters.reset_index(),
+        "measures": result.measures.reset_index(),
+    }
+    show(
+        output,
+        result.verdict(),
+        tables["parameters"],
+        {"scenario": path, **tables},
+        list(tables.values()),
+    )
+
+
+def compare(
+    scenario_names: Annotated[
+        list[str],
+        Argument(
+            metavar="SCENARIO SCENARIO...",
+            help="The first is the reference. Each may carry settings: brazil+enforcement.budget=10",
+        ),
+    ],
+    replicates: Replicates = 50,
+    out: Folder = None,
+    seed: Seed = 0,
+    settings: Settings = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    overwrite: Overwrite = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Compare policies on paired seeds."""
+    scenarios = [_with_own_settings(text, settings) for text in scenario_names]
+    save = _saver(out, f"compare-{scenarios[0].name}", overwrite)
+    with _resources("Comparing", jobs, cluster) as resources:
+        result = cn.compare(scenarios, replicates, seed=seed, **resources)
+    summary = result.summary()
+    save(result, {"summary": summary, "curves": result.curves()})
+    show(output, result.verdict(), summary, {"reference": result.reference, "summary": summary})
+
+
+def _with_own_settings(text: str, shared: list[str] | None) -> "cn.Scenario":
+    from corrnet_abm.scenario.loading import parse_value
+
+    name, *own = [text] if Path(text).exists() else re.split(r"\+(?=[\w.]+=)", text)
+    overrides = {
+        key: parse_value(value) for key, value in pairs("A scenario's setting", own).items()
+    }
+    label = " ".join(re.sub(r"^[\w.]*\.(?=\w+=)", "", setting) for setting in own)
+    return cn.load_scenario(
+        scenario_from(name, shared), ({"name": label} if own else {}) | overrides
+    )
+
+
+@contextmanager
+def _resources(label: str, jobs: int | None, cluster: str | None) -> Iterator["Resources"]:
+    with progress_bar(label) as progress:
+        yield {"jobs": jobs, "cluster": cluster, "progress": progress}
+
+
+def _saver(
+    out: Path | None, label: str, overwrite: bool
+) -> Callable[[Any, Mapping[str, "pd.DataFrame"]], None]:
+    """Checks the place for a study's folder now, and returns what writes it when the work is done."""
+    from corrnet_abm.files import require_replaceable, staged, unused_folder
+
+    if out:
+        require_replaceable(out, "study.json", overwrite)
+
+    def save(result: Any, tables: Mapping[str, "pd.DataFrame"]) -> None:
+        from corrnet_abm.experiments.provenance import write_manifest
+        from corrnet_abm.report.tables import to_csv
+
+        folder = out or unused_folder(label)
+        with staged(folder, overwrite) as draft:
+            cn.write_report(result, draft / "report.html")
+            write_manifest(draft / "study.json", {"seed": result.seed, "verdict": result.verdict()})
+            for name, table in tables.items():
+                (draft / f"{name}.csv").write_text(to_csv(table), encoding="utf-8")
+        notice(f"The report is {folder / 'report.html'}\n")
+
+    return save

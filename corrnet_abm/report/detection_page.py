@@ -1,0 +1,75 @@
+"""The report on a user's own ledger."""
+
+import pandas as pd
+
+from corrnet_abm.detection.detectors import Detection
+from corrnet_abm.report.charts import CARD, heat_map, lines, thinned
+from corrnet_abm.report.findings import CAUTION, conclusion, describe_input, top_table
+from corrnet_abm.report.page import Page, Section
+
+TOP_ROWS = 25
+MAX_FACTORS = 4
+
+
+def detection_page(detection: Detection) -> Page:
+    ledger = detection.ledger
+    sections = [
+        Section("The top of the ranking", _legend(detection), table=top_table(detection, TOP_ROWS))
+    ]
+    if detection.ranker:
+        text = (
+            "The hidden factors are the patterns over time that explain most of the ledger. The "
+            "curve shows how much is known of them from watching the first agents alone."
+        )
+        sections.append(
+            Section("Information and hidden factors", text, information_charts(detection))
+        )
+    text = "Blue is money received and red money paid, net, each agent on a scale of their own."
+    sections.append(
+        Section("What the top agents did", text, [activity_chart(detection)], wide=True)
+    )
+    if ledger.reading and ledger.reading.notices:
+        notes = pd.DataFrame({"note": ledger.reading.notices})
+        sections.append(Section("Notes on the input", table=notes))
+    return Page(
+        "Whom to watch", describe_input(ledger), f"{conclusion(detection)} {CAUTION}", sections
+    )
+
+
+def _legend(detection: Detection) -> str:
+    text = "Gain is the share of all information that an agent adds to those above."
+    if "stability" in detection.ranking:
+        text += " Stability is how often they stay in the core when periods are resampled."
+    return text if detection.ranker else ""
+
+
+def information_chart(ranking: pd.DataFrame, size: tuple[float, float] = CARD) -> str:
+    core = int(ranking["core"].sum())
+    return lines(
+        "Share of all information",
+        {"information": thinned(ranking.set_index("rank")["information"])},
+        "agents watched",
+        marks={f"core: {core:,}": core},
+        log="x" * (len(ranking) > 100),
+        share=True,
+        size=size,
+    )
+
+
+def information_charts(detection: Detection) -> list[str]:
+    if not detection.ranker:
+        return []
+    factors = {
+        f"factor {number}": pd.Series(factor, detection.ledger.periods)
+        for number, factor in enumerate(detection.ranker.factors_[:MAX_FACTORS], 1)
+    }
+    return [
+        information_chart(detection.ranking),
+        lines("The leading hidden factors", factors, "period"),
+    ]
+
+
+def activity_chart(detection: Detection) -> str:
+    top = detection.ranking["agent"][:15]
+    activity = detection.ledger.only(top).panel().loc[top]
+    return heat_map("Net amount by period", activity, signed=True, size=(9.8, 1 + 0.24 * len(top)))

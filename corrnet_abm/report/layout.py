@@ -1,0 +1,81 @@
+"""Where to draw a network: each scandal as a disc of its members, with recidivists between."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from corrnet_abm.compiled import Floats, Ints, kernel
+from corrnet_abm.network.network import Network
+
+GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+RECIDIVIST_RADIUS = 1.1
+ROUNDS = 260
+GRAVITY, REPULSION, SPRING = 0.05, 0.9, 0.45
+
+
+@dataclass(frozen=True)
+class Layout:
+    """In units of about one person's width."""
+
+    centres: Floats  # by scandal
+    radii: Floats  # by scandal
+    seats: Floats  # by seat: where the person whose first seat it is stands
+
+
+def lay_out(network: Network, aspect: float = 1.7) -> Layout:
+    """Time grows with the square of the scandals and recidivists: keep them to a few thousand."""
+    scandals, scandal = network.n_scandals, network.seat_scandal
+    returns = network.is_recidivist[network.seat_person]
+    node = scandals + np.cumsum(network.is_recidivist)[network.seat_person] - 1
+    settled = np.bincount(scandal[~returns], minlength=scandals)
+    radii = np.append(np.sqrt(settled) + 0.8, np.full(network.n_recidivists, RECIDIVIST_RADIUS))
+    start = np.random.default_rng(0).standard_normal((2, len(radii))) * np.sqrt(radii @ radii)
+    places = _relax(start, radii, scandal[returns], node[returns], aspect).T
+    order = np.lexsort((returns, scandal))
+    slot = np.argsort(order) - network.starts[scandal]
+    spiral = np.sqrt(slot + 0.4) * np.exp(1j * GOLDEN_ANGLE * slot)
+    seats = places[scandal] + np.column_stack([spiral.real, spiral.imag])
+    bridges = returns & network.is_first_seat
+    seats[bridges] = places[node[bridges]]
+    return Layout(places[:scandals], radii[:scandals], seats)
+
+
+@kernel
+def _relax(places: Floats, radii: Floats, first: Ints, second: Ints, aspect: float) -> Floats:
+    """Links pull, discs push, and gravity holds them together. Overlaps are undone last."""
+    for step in range(ROUNDS):
+        heat = max(1 - step / (0.85 * ROUNDS), 0.0)
+        moves = _pushes(places, radii, heat)
+        moves[0] -= places[0] * radii * (GRAVITY * heat / aspect)
+        moves[1] -= places[1] * radii * (GRAVITY * heat)
+        for link in range(len(first)):
+            one, other = first[link], second[link]
+            across, up = places[0, other] - places[0, one], places[1, other] - places[1, one]
+            slack = 1 - (radii[one] + radii[other] + 1) / (np.hypot(across, up) + 1e-9)
+            pull = max(slack, 0.0) * (SPRING * heat)
+            moves[0, one] += pull * across
+            moves[1, one] += pull * up
+            moves[0, other] -= pull * across
+            moves[1, other] -= pull * up
+        limit = 0.5 + heat**2 * np.sqrt(len(radii))
+        for node in range(len(radii)):
+            scale = min(1 / radii[node], limit / (np.hypot(moves[0, node], moves[1, node]) + 1e-9))
+            places[0, node] += scale * moves[0, node]
+            places[1, node] += scale * moves[1, node]
+    return places
+
+
+@kernel
+def _pushes(places: Floats, radii: Floats, heat: float) -> Floats:
+    moves = np.zeros_like(places)
+    xs, ys, across_moves, up_moves = places[0], places[1], moves[0], moves[1]
+    for other in range(len(radii)):
+        x, y, radius = xs[other], ys[other], radii[other]
+        for node in range(len(radii)):
+            across, up = xs[node] - x, ys[node] - y
+            inverse = 1 / np.sqrt(across * across + up * up + 1e-6)
+            overlap = max((radii[node] + radius + 0.7) * inverse - 1, 0.0)
+            push = 0.5 * overlap + REPULSION * heat * radii[node] * radius * inverse * inverse
+            across_moves[node] += push * across
+            up_moves[node] += push * up
+    return moves

@@ -1,0 +1,248 @@
+"""The reports of studies over many runs."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from corrnet_abm.compiled import Floats
+from corrnet_abm.experiments.comparison import OUTCOMES, Comparison
+from corrnet_abm.experiments.fitting import Fit
+from corrnet_abm.experiments.intervals import mean_intervals
+from corrnet_abm.experiments.sweeps import Sweep
+from corrnet_abm.experiments.transition import Transition
+from corrnet_abm.experiments.validation import Validation
+from corrnet_abm.network.growth import grow
+from corrnet_abm.network.measures import degree_distribution, growth_history, scandals_per_person
+from corrnet_abm.network.network import Network
+from corrnet_abm.report.charts import heat_map, lines, whiskers
+from corrnet_abm.report.page import Page, Section
+from corrnet_abm.report.tables import heading
+
+MAX_TABLE_ROWS = 300
+POOLS = {"all": "all people", "offenders": "offenders", "matched": "offenders as busy as they"}
+BANDS = "Bands and bars are 95% intervals of the mean."
+
+
+def sweep_page(sweep: Sweep) -> Page:
+    summary, keys = sweep.summary(), list(sweep.vary)
+    shown = sorted(keys, key=lambda key: len(sweep.vary[key]) == 1)[:2]
+    shown = [key for key in shown if len(sweep.vary[key]) > 1] or keys[:1]
+    charts = []
+    for measure, rows in summary.groupby("measure", sort=False):
+        if len(shown) == 1:
+            charts.append(
+                lines(heading(measure), {"mean": rows.set_index(shown[0]).sort_index()}, shown[0])
+            )
+        else:
+            charts.append(
+                heat_map(
+                    heading(measure), rows.pivot_table("mean", shown[1], shown[0], dropna=False)
+                )
+            )
+    others = [key for key in keys if key not in shown and len(sweep.vary[key]) > 1]
+    text = (
+        BANDS
+        if len(shown) == 1
+        else "Colour is the mean" + (f" over {', '.join(others)}." if others else ".")
+    )
+    cut = f"The first {MAX_TABLE_ROWS} of {len(summary):,} rows." * (len(summary) > MAX_TABLE_ROWS)
+    sections = [
+        Section("Outcomes", text, charts),
+        Section("Summary", cut, table=summary.head(MAX_TABLE_ROWS)),
+    ]
+    if len(sweep.failures):
+        sections.insert(
+            0, Section("Runs that kept failing", table=sweep.failures.head(MAX_TABLE_ROWS))
+        )
+    facts = f"{sweep.scenario.name}, base seed {sweep.seed}. Every point has the same seeds."
+    return Page(
+        f"Sweep of {' and '.join(keys)}", facts, sweep.verdict(), sections, [sweep.scenario]
+    )
+
+
+def transition_page(transition: Transition) -> Page:
+    curve, by_size = transition.curve, transition.by_size.set_index("scandals")
+    giant = curve.rename(columns={"giant_fraction": "mean"})
+    marks = {
+        "critical": transition.critical_rate,
+        "this scenario": transition.scenario.growth.recidivism_rate,
+    }
+    components = {"largest": giant, "second": curve["second_fraction"]}
+    peaks = {
+        "steepest growth": by_size.rename(columns={"critical_rate": "mean"}),
+        "second component's peak": by_size["second_peak"],
+    }
+    charts = [
+        lines(
+            "Share of people in a component", components, "recidivism rate", marks=marks, share=True
+        ),
+        lines("The critical rate by size", peaks, "scandals", log="x"),
+    ]
+    text = (
+        "The critical rate is where the largest component grows fastest. On the left, the band "
+        "holds 95% of runs. On the right it is a 95% interval, from resampling the runs."
+    )
+    section = Section("The transition", text, charts, transition.by_size)
+    facts = f"{transition.scenario.name}, base seed {transition.seed}."
+    return Page(
+        "The critical recidivism rate",
+        facts,
+        transition.verdict(),
+        [section],
+        [transition.scenario],
+    )
+
+
+def fit_page(fit: Fit) -> Page:
+    models = {"published": fit.published, "fitted": fit.scenario}
+    networks = {
+        name: [grow(scenario, seed) for seed in range(30)] for name, scenario in models.items()
+    }
+    if fit.observed.network:
+        networks["data"] = [fit.observed.network]
+
+    def mean_of(curve: Callable[[Network], pd.Series]) -> dict[str, pd.Series]:
+        return {
+            name: pd.concat(map(curve, runs), axis=1).fillna(0).mean(axis=1)
+            for name, runs in networks.items()
+        }
+
+    def history(column: str) -> dict[str, pd.Series]:
+        return mean_of(lambda network: growth_history(network, 30)[column])
+
+    charts = [
+        lines(
+            "Share with at least so many co-offenders",
+            mean_of(lambda n: _tail(degree_distribution(n))),
+            "co-offenders",
+            log="xy",
+        ),
+        lines(
+            "Share in at least so many scandals",
+            mean_of(lambda n: _tail(scandals_per_person(n))),
+            "scandals",
+            log="xy",
+        ),
+        lines("People in the largest component", history("largest_component"), "scandals so far"),
+        lines("Recidivists", history("recidivists"), "scandals so far"),
+    ]
+    sections = [
+        Section(
+            "Parameters",
+            "Posterior medians, with 95% intervals.",
+            table=fit.parameters.reset_index(),
+        ),
+        Section(
+            "The data beside both models",
+            "The fit saw only the measures marked fitted. The models' values are means of 100 fresh "
+            "runs, and low to high holds 95% of the fitted model's runs.",
+            table=fit.measures.reset_index(),
+        ),
+        Section(
+            "Distributions and growth", "Means of 30 runs. None of these curves was fitted.", charts
+        ),
+    ]
+    facts = " ".join([f"{fit.scenario.growth.scandals:,} scandals.", *fit.observed.notices])
+    return Page(
+        f"The growth rule, fitted to {fit.observed.name}",
+        facts,
+        fit.verdict(),
+        sections,
+        [fit.scenario],
+    )
+
+
+def _tail(shares: Floats) -> pd.Series:
+    return pd.Series(np.cumsum(shares[::-1])[::-1]).iloc[1:]
+
+
+def validation_page(validation: Validation) -> Page:
+    def precision_chart(target: str, among: str) -> str:
+        table = validation.table(target, among).sort_values("mean", ascending=False)
+        chance = validation.table(target, among, "chance")["mean"].iloc[0]
+        return whiskers(
+            f"{target.title()}s among {POOLS[among]}", table, "average precision", chance
+        )
+
+    gaps = validation.differences().query(
+        "target == 'recidivist' & among == 'all' & metric == 'average_precision'"
+    )
+    held = mean_intervals(validation.information, ["detector"]).set_index("detector")
+    controls = mean_intervals(validation.controls, ["control"]).set_index("control")
+    sections = [
+        Section(
+            "Average precision",
+            f"The dotted line is chance. {BANDS} The last pair sets each target against a one-time "
+            "offender with as many illicit payments, so being busy is of no help there.",
+            [precision_chart(target, among) for among in POOLS for target in ("recidivist", "hub")],
+        ),
+        Section(
+            "Recidivists among all people",
+            f"Precision and recall are those of the top {validation.budget:,}. Lift is average precision over chance.",
+            [
+                whiskers(
+                    f"Lead over {validation.best_baseline}, seed by seed",
+                    gaps.set_index("detector"),
+                    "average precision",
+                    0,
+                )
+            ],
+            validation.overview(),
+        ),
+        Section(
+            "On the information ranking's own terms, and controls",
+            "On the left is what the information ranking sets out to maximise. On the right, the "
+            "first three ought to score chance on people, and the last three show how well one "
+            "feature tells an illicit payment from a lawful one.",
+            [
+                whiskers(
+                    f"Information held by the top {validation.budget:,}",
+                    held,
+                    "share of all information",
+                ),
+                whiskers("Controls", controls, "ROC AUC", 0.5),
+            ],
+        ),
+    ]
+    facts = f"{validation.scenario.name}, {validation.replicates:,} runs from base seed {validation.seed}."
+    return Page(
+        "Which detector finds the hubs?",
+        facts,
+        validation.verdict(),
+        sections,
+        [validation.scenario],
+    )
+
+
+def comparison_page(comparison: Comparison) -> Page:
+    curves, summary = comparison.curves(), comparison.summary()
+    others = summary[summary["scenario"] != comparison.reference].drop(columns="mean")
+    gaps = others.rename(columns={"difference": "mean"}).set_index("scenario")
+    over_time, differences = [], []
+    for outcome in OUTCOMES:
+        rows = curves[curves["outcome"] == outcome].set_index("period")
+        title = heading(outcome).capitalize()
+        over_time.append(lines(title, dict(list(rows.groupby("scenario", sort=False))), "period"))
+        differences.append(whiskers(title, gaps[gaps["outcome"] == outcome], "difference", 0))
+    sections = [
+        Section(
+            f"Differences from {comparison.reference}, at the end",
+            f"Runs are paired by seed. {BANDS}",
+            differences,
+        ),
+        Section("Over time", "Money and counts are totals to date.", over_time),
+        Section(
+            "Figures",
+            "Narrowing is how many times wider the interval would be without pairing.",
+            table=summary,
+        ),
+    ]
+    facts = f"{comparison.series['replicate'].nunique():,} runs of each, from base seed {comparison.seed}."
+    return Page(
+        "Policies compared",
+        facts,
+        comparison.verdict(),
+        sections,
+        list(comparison.scenarios.values()),
+    )

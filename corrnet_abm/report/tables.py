@@ -1,0 +1,70 @@
+"""Tables as people read them, and as CSV that a spreadsheet will not run."""
+
+import math
+import re
+from typing import Any
+
+import pandas as pd
+
+from corrnet_abm.scenario.parameters import KEYS, Scenario, limits, unit
+
+
+def heading(name: object) -> str:
+    return str(name).replace("_", " ") if "." not in str(name) else str(name)
+
+
+def numeric_columns(table: pd.DataFrame) -> list[bool]:
+    """Which columns to set flush right: those of numbers, spelt out already or not."""
+    return [
+        name != "agent" and all(re.fullmatch(r"[-\d.,e%]*", cell) for cell in cells) and any(cells)
+        for name, *cells in zip(table.columns, *spelt(table), strict=True)
+    ]
+
+
+def spelt(table: pd.DataFrame) -> list[tuple[str, ...]]:
+    """Each row's cells as text."""
+    return list(zip(*(_spell_column(column) for _, column in table.items()), strict=True))
+
+
+def _spell_column(column: pd.Series) -> list[str]:
+    cells = column.tolist()
+    if column.name in ("agent", "seed"):
+        return list(map(str, cells))
+    if column.dtype.kind == "f" and (column.dropna().abs() <= 1.05).all():
+        places = 3 if column.abs().max() > 0.2 else 4
+        return ["" if math.isnan(cell) else f"{cell:z.{places}f}" for cell in cells]
+    return list(map(spell, cells))
+
+
+def spell(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else ""
+    if isinstance(value, int):
+        return f"{value:,}"
+    if not isinstance(value, float):
+        return "" if value is None else str(value)
+    places = 0 if abs(value) >= 1000 or value == 0 else 1 if abs(value) >= 10 else 3
+    return "" if math.isnan(value) else f"{value:z,.{places}f}"
+
+
+def key_table(scenario: Scenario) -> pd.DataFrame:
+    """Every scenario key, with its value, range, unit and meaning."""
+    rows = []
+    for key, field in KEYS.items():
+        value, bounds = scenario.value(key), limits(key)
+        shown = f"({len(value)} entries)" if isinstance(value, tuple | dict) else str(value)
+        span = f"{bounds[0]:,.10g} to {bounds[1]:,.10g}" if bounds else ""
+        rows.append((key, shown, span, unit(key), field.description))
+    return pd.DataFrame(rows, columns=["key", "value", "range", "unit", "meaning"])
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+    safe = table.rename(columns=_defused)
+    for name in safe.columns[[kind.kind == "O" for kind in safe.dtypes]]:
+        safe[name] = safe[name].map(_defused)
+    return str(safe.to_csv(index=False, lineterminator="\n"))
+
+
+def _defused(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
