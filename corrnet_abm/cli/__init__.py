@@ -1,5 +1,6 @@
 """The `corrnet` command. Each command imports what it needs when it runs, so help is instant."""
 
+import gc
 import io
 import os
 import sys
@@ -53,3 +54,5 @@ def main() -> None:
         sys.exit(f"Error: {reason}{f': {error.filename}' if error.filename else ''}.")
     except MemoryError:
         sys.exit("Error: The machine ran out of memory. Try a smaller input, or fewer --jobs.")
+    finally:
+        gc.freeze()  # Python would otherwise search all the libraries' objects as it exits.

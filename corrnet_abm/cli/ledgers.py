@@ -1,5 +1,6 @@
 """The command for a user's own ledger."""
 
+import gc
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -56,6 +57,7 @@ def detect(
     output: Output = Format.TABLE,
 ) -> None:
     """Rank the agents of your own ledger or panel."""
+    gc.disable()  # As in `run`.
     from corrnet_abm.files import require_unused
     from corrnet_abm.report.findings import CAUTION, conclusion, describe_input, top_table
 

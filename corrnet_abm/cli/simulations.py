@@ -1,5 +1,6 @@
 """The commands for one scenario: run, dashboard and keys."""
 
+import gc
 from typing import Annotated
 
 from typer import Option
@@ -32,6 +33,7 @@ def run(
     """Simulate a scenario, rank its ledger, and say whether the hubs were found."""
     from corrnet_abm.files import require_replaceable, unused_folder
 
+    gc.disable()  # One run makes little garbage, and looking for it slows the imports by a third.
     scenario = scenario_from(scenario_name, settings)
     if out:
         require_replaceable(out, "run.json", overwrite)

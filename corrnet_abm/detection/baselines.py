@@ -7,7 +7,8 @@ from corrnet_abm.compiled import Floats, Ints
 from corrnet_abm.graphs import path_dependencies
 from corrnet_abm.ledger.ledger import Ledger
 
-BETWEENNESS_SOURCES = 256
+# Betweenness starts from fewer sources as the graph grows, to visit about this many ends of ties.
+BETWEENNESS_WORK, FEWEST_SOURCES, MOST_SOURCES = 40_000_000, 16, 256
 
 
 def volume(ledger: Ledger) -> Floats:
@@ -49,7 +50,8 @@ def betweenness(ledger: Ledger) -> Floats:
     node, neighbours = _ties(position[payer[between_people]], position[payee[between_people]])
     starts = np.searchsorted(node, np.arange(len(ledger.people) + 1))
     tied = np.flatnonzero(np.diff(starts))
-    sources = tied[np.argsort(random(ledger)[tied], kind="stable")[:BETWEENNESS_SOURCES]]
+    count = np.clip(BETWEENNESS_WORK // (len(node) + 1), FEWEST_SOURCES, MOST_SOURCES)
+    sources = tied[np.argsort(random(ledger)[tied], kind="stable")[:count]]
     return path_dependencies(starts, neighbours, sources) * len(tied) / max(2 * len(sources), 1)
 
 

@@ -67,7 +67,7 @@ class InformationRanking(BaseEstimator):
         self._check_parameters()
         panel = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
         deviations, observed = _deviations(panel)
-        varies = deviations.any(axis=1)
+        varies, is_empty = deviations.any(axis=1), ~observed.any(axis=1)
         if not varies.any():
             raise NoVariationError(
                 f"No agent has two periods with different amounts (agents: {len(panel):,}, "
@@ -77,7 +77,11 @@ class InformationRanking(BaseEstimator):
         if not varies.all():
             deviations, observed = deviations[varies], observed[varies]
         self._fit_factors(deviations, observed, varies)
-        self.ranking_, gains = greedy_order(self._signals())
+        order, gains = greedy_order(self._signals()[varies])
+        idle = np.flatnonzero(~varies)
+        idle = idle[np.argsort(is_empty[idle], kind="stable")]
+        self.ranking_ = np.append(np.flatnonzero(varies)[order], idle)
+        gains = np.append(gains, np.zeros(len(idle)))
         self.total_information_ = float(gains.sum())
         self.increments_ = np.minimum.accumulate(gains) / self.total_information_
         self.information_ = np.cumsum(gains) / np.cumsum(gains)[-1]
@@ -124,15 +128,11 @@ class InformationRanking(BaseEstimator):
         residual = max(1 - self.captured_share_, NOISE_FLOOR) * squares.sum()
         self.noise_variance_ = float(residual / (len(varies) * observed.shape[1]))
         self.loadings_ = np.zeros((len(varies), count))
-        self.loadings_[varies] = vectors
-        self._varies = varies
+        self.loadings_[varies] = np.where(np.abs(vectors) < 1e-12, 0, vectors)  # not rounding dust
 
     def _signals(self) -> Floats:
         """Rows s such that equation (4) reads ½ log det(I + Σ sᵀs)."""
-        signals: Floats = self.loadings_ * np.sqrt(self.explained_variance_ / self.noise_variance_)
-        # A row that varies but has no loading is given a trace of one, to precede those that don't.
-        signals[self._varies & (np.abs(self.loadings_).max(axis=1) < 1e-12)] = 1e-100
-        return signals
+        return np.asarray(self.loadings_ * np.sqrt(self.explained_variance_ / self.noise_variance_))
 
 
 def _deviations(panel: Floats) -> tuple[Floats, Bools]:

@@ -85,7 +85,7 @@ def critical(
         for size in sorted({*sizes, scenario.growth.scandals})
     ]
     by_size = [_locate(each, _runs(each, replicates), seed, **resources) for each in scaled]
-    shares = _shares(scenario, RATES, _runs(scenario, replicates), seed, **resources)
+    shares = component_shares(scenario, RATES, _runs(scenario, replicates), seed, **resources)
     low, high = np.percentile(shares[:, :, 0], [2.5, 97.5], axis=1)
     giant, second = shares.mean(axis=1).T
     columns = {"giant_fraction": giant, "low": low, "high": high, "second_fraction": second}
@@ -99,12 +99,11 @@ def _runs(scenario: Scenario, replicates: int) -> int:
 
 
 def _two_largest(scenario: Scenario, seed: int) -> dict[str, float]:
-    sizes = grow(scenario, seed).component_sizes()
-    people = int(sizes.sum())
-    return {"giant": int(sizes[0]) / people, "second": int(sizes[1:2].sum()) / people}
+    network = grow(scenario, seed)
+    return {"giant": network.giant_fraction(), "second": network.second_fraction()}
 
 
-def _shares(
+def component_shares(
     scenario: Scenario, rates: Floats, runs: int, seed: int, **resources: Unpack[Resources]
 ) -> Floats:
     """By rate and run: the shares of the largest and the second-largest component."""
@@ -117,7 +116,9 @@ def _locate(
     scenario: Scenario, runs: int, seed: int, **resources: Unpack[Resources]
 ) -> dict[str, float]:
     rates = np.append(0, np.geomspace(0.01, 1, 24))
-    pilot = _shares(scenario, rates, max(runs // 8, 1), seed, **resources)[:, :, 0].mean(axis=1)
+    pilot = component_shares(scenario, rates, max(runs // 8, 1), seed, **resources)[:, :, 0].mean(
+        axis=1
+    )
     rise = np.maximum.accumulate(pilot) - pilot[0]
     if rise[-1] < 0.05:
         raise InputError(
@@ -125,7 +126,7 @@ def _locate(
             "recidivism rate, so there is no critical rate. Raise growth.scandals."
         )
     rates = np.linspace(*np.interp(WINDOW, rise / rise[-1], rates), WINDOW_RATES)
-    shares = _shares(scenario, rates, runs, seed, **resources)
+    shares = component_shares(scenario, rates, runs, seed, **resources)
     giant, second = shares[:, :, 0], shares[:, :, 1]
     resampled = np.random.default_rng(seed).multinomial(runs, np.full(runs, 1 / runs), RESAMPLES)
     low, high = np.percentile(_peak(rates, giant @ resampled.T, order=1), [2.5, 97.5])

@@ -64,7 +64,7 @@ class Trial:
     def truth(self) -> "pd.DataFrame":
         return self.model.truth()
 
-    def scores(self, name: str, method: "Method") -> "pd.Series":
+    def _scores_of(self, name: str, method: "Method") -> "pd.Series":
         from corrnet_abm.detection.detectors import detect_or_abstain
 
         if name not in self._scores:
@@ -135,4 +135,4 @@ def _of_detector(name: str, method: "Method", metric: str, trial: Trial) -> floa
     from corrnet_abm.experiments.scoring import score
 
     target = "hub" if metric.startswith("hub_") else "recidivist"
-    return score(trial.scores(name, method), trial.truth[target])[metric.removeprefix("hub_")]
+    return score(trial._scores_of(name, method), trial.truth[target])[metric.removeprefix("hub_")]

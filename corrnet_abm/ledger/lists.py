@@ -1,5 +1,6 @@
 """A ledger from lists of payments: one-sided, or with payer and payee."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -73,10 +74,13 @@ def read_list(
 
 def _read_entries(rows: Rows, date_format: str | None, decimal: str | None) -> Entries:
     roles = [role for role in ("payer", "payee", "agent") if role in rows.columns[0]]
-    codes, names = read_names(joined([rows.cells(role) for role in roles]))
-    amount = read_amounts(rows.cells("amount"), decimal, rows.fault("amount"))
+    with ThreadPoolExecutor(1) as beside:  # Arrow lets go of the interpreter while it works.
+        naming = beside.submit(read_names, joined([rows.cells(role) for role in roles]))
+        amount = read_amounts(rows.cells("amount"), decimal, rows.fault("amount"))
+        dates = read_dates(rows.cells("date"), date_format, rows.fault("date"))
+    codes, names = naming.result()
     return Entries(
-        dates=read_dates(rows.cells("date"), date_format, rows.fault("date")),
+        dates=dates,
         amount=amount,
         parties=dict(zip(roles, np.split(codes, len(roles)), strict=True)),
         names=names,

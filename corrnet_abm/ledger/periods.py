@@ -19,7 +19,8 @@ def strays(values: Floats, least_gap: float) -> Bools:
     known = values[~np.isnan(values)]
     if len(known) < 5 or np.ptp(known) <= least_gap:
         return np.zeros(len(values), bool)
-    points, counts = np.unique(known, return_counts=True)
+    tally = pd.Series(known).value_counts(sort=False).sort_index()
+    points, counts = tally.index.to_numpy(), tally.to_numpy()
     few = max(1, int(STRAY_SHARE * len(known)))
     low, high = np.searchsorted(counts.cumsum(), [few + 1, len(known) - few])
     wide = np.flatnonzero(np.diff(points) > max(least_gap, points[high] - points[low]))

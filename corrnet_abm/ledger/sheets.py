@@ -25,6 +25,7 @@ MAX_TEXT_BYTES = 2_000_000_000
 MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_WORKSHEET_CELLS = 100_000_000
 ROWS_ABOVE_HEADER = 100
+HEAD_LENGTH = 300_000  # characters in which to look for the header
 
 type Source = str | Path | pd.DataFrame
 # How much a row looks like the header that the caller is after; 0 for not at all.
@@ -111,12 +112,13 @@ def _read_delimited(path: Path, score: HeaderScore) -> Sheet:
     text = decode(path.read_bytes(), str(path))
     if not text or text.isspace():
         raise InputError(f"{path} is empty.")
-    heads = {mark: _head(text, mark) for mark in "\t;|,"}
+    marks = [mark for mark in "\t;|," if mark in text[:HEAD_LENGTH]] or [","]
+    heads = {mark: _head(text, mark) for mark in marks}
     delimiter = max(heads, key=lambda mark: _find_header(heads[mark], score)[0])
     top = _find_header(heads[delimiter], score)[1]
     header = [cell.strip() for cell in heads[delimiter][top]]
     require_at_most(MAX_COLUMNS, len(header), "columns", path)
-    if re.search(f'[{delimiter}] +"', text[:100_000]):
+    if re.search(f'[{delimiter}] +"', text[:HEAD_LENGTH]):
         text = re.sub(
             f'((?<![^{delimiter}\\r\\n ])"(?:[^"]|"")*")|(?<=[{delimiter}]) +', r"\1", text
         )
@@ -142,7 +144,7 @@ def _rows(text: str, delimiter: str, strict: bool = False) -> Any:
 def _head(text: str, delimiter: str) -> list[list[str]]:
     rows: list[list[str]] = []
     try:
-        rows.extend(islice(_rows(text[:500_000], delimiter), ROWS_ABOVE_HEADER))
+        rows.extend(islice(_rows(text[:HEAD_LENGTH], delimiter), ROWS_ABOVE_HEADER))
     except csv.Error:  # A wrong delimiter can leave a quote open; a right one is checked later.
         rows.append([])
     return rows

@@ -49,7 +49,7 @@ class Network:
     def n_scandals(self) -> int:
         return len(self.starts) - 1
 
-    @property
+    @cached_property
     def n_people(self) -> int:
         return int(self._components.sum())
 
@@ -107,11 +107,11 @@ class Network:
 
     @cached_property
     def _components(self) -> Ints:
-        return _component_sizes(self.starts, self.holder)
+        return np.sort(_component_sizes(self.starts, self.holder))[::-1]
 
     def component_sizes(self) -> Ints:
         """The number of people in each connected component, largest first."""
-        return np.sort(self._components)[::-1]
+        return self._components.copy()
 
     def giant_fraction(self) -> float:
         """The share of people in the largest component."""
@@ -122,8 +122,8 @@ class Network:
         return self._share(1)
 
     def _share(self, rank: int) -> float:
-        sizes = self.component_sizes()
-        return float(sizes[rank] / sizes.sum()) if len(sizes) > rank else 0.0
+        sizes = self._components
+        return int(sizes[rank]) / self.n_people if len(sizes) > rank else 0.0
 
     def first(self, scandals: int) -> "Network":
         """The network as it was with this many scandals."""

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from itertools import cycle
+from pathlib import Path
 
 import matplotlib as mpl
 import numpy as np
@@ -13,6 +14,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from corrnet_abm.files import write_text
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = (
@@ -205,6 +208,11 @@ def heat_map(
     _label_axis(axes.yaxis, table.index, 25 if signed else 10)
     axes.set(xlabel=table.columns.name, ylabel=None if signed else table.index.name)
     return figure
+
+
+def save(chart: str, path: str | Path) -> None:
+    """Write a chart to an SVG file, in place of any that is there."""
+    write_text(Path(path), chart, overwrite=True)
 
 
 def thinned(curve: pd.Series) -> pd.Series:

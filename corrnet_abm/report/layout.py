@@ -10,7 +10,7 @@ from corrnet_abm.network.network import Network
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 RECIDIVIST_RADIUS = 1.1
 ROUNDS = 260
-GRAVITY, REPULSION, SPRING = 0.05, 0.9, 0.45
+GRAVITY, REPULSION, SPRING = 0.05, 0.7, 0.32
 
 
 @dataclass(frozen=True)

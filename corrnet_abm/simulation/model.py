@@ -50,11 +50,13 @@ class CorruptionModel(mesa.Model):
     """Scandals open among a population, move money, and are watched by a monitor and an auditor.
 
     `parameters` is the scenario as given, and `settings` is that with its changes so far. (Mesa
-    has its own use for the name `scenario`.) A subclass may set `person_class` and `patterns`.
+    has its own use for the name `scenario`.) A subclass may set `person_class`, `patterns`,
+    and `series_names`: the attributes that the `DataCollector` records.
     """
 
     person_class: ClassVar[type[Person]] = Person
     patterns: ClassVar[tuple[Pattern, ...]] = PATTERNS
+    series_names: ClassVar[tuple[str, ...]] = SERIES
 
     def __init__(self, scenario: ScenarioLike = "brazil", rng: Seed = None) -> None:
         self.seed = seed = as_seed(rng)
@@ -83,7 +85,7 @@ class CorruptionModel(mesa.Model):
         self.n_offenders = self.n_recidivists = self.n_flagged = 0
         self.n_convictions = self.n_honest_investigated = self._cents_diverted = 0
         self.datacollector = mesa.DataCollector(
-            {name: partial(attrgetter(name)) for name in SERIES}
+            {name: partial(attrgetter(name)) for name in self.series_names}
         )
         for period in scenario.changes:
             self.schedule_event(self._apply_changes, at=period - 0.5, priority=Priority.HIGH)

@@ -62,7 +62,9 @@ def _groups_with_doubt(ledger: Ledger) -> tuple[Groups, Floats]:
     groups = split_at_cut_points(groups)
     in_time = np.lexsort((groups.sizes, groups.table[:, END], groups.table[:, START]))
     groups = Groups(ties, groups.spells, np.argsort(in_time)[groups.group])
-    totals, seats = np.diff(ties.starts)[groups.spells[:, TIE]], groups.seats
+    tie, contacts, seats = groups.spells[:, TIE], groups.spells[:, CONTACTS], groups.seats
+    # A tie's other spells are not routine, and do not count against this one.
+    totals = contacts + np.diff(ties.starts)[tie] - np.bincount(tie, contacts)[tie].astype(int)
     evidence = _weigh(groups.spells, groups.lengths[groups.group], totals, ties.horizon, ties.logs)
     belongs = np.bincount(seats.of_end, evidence[seats.spell_of_end])
     is_real = np.bincount(groups.group, evidence)[seats.group] - ties.window_cost
@@ -84,7 +86,9 @@ def _further_support(groups: Groups, doubt: Floats) -> Floats:
     seats = groups.seats
     order = np.lexsort((np.round(doubt, 12), seats.person))
     surest = order[np.searchsorted(seats.person, seats.person)]
-    is_apart = merge_losses(groups.table, seats.group, seats.group[surest]) - groups.ties.window_cost
+    is_apart = (
+        merge_losses(groups.table, seats.group, seats.group[surest]) - groups.ties.window_cost
+    )
     support = 1 / (doubt + 2 / np.maximum(is_apart, LEAST_SEPARATION))
     return np.where(surest == np.arange(len(surest)), 0, support)
 

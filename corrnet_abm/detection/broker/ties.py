@@ -60,11 +60,38 @@ def spell_evidence(logs: Floats, inside: int, length: int, total: int, horizon: 
     outside, rest = total - inside, horizon - length
     if inside * rest <= outside * length:
         return 0.0
-    spell = logs[inside, 0] + logs[length - inside, 0] - logs[length + 1, 0]
+    spell = _steady(logs, inside, length)
     around = logs[outside, 1] + logs[rest - outside, 0] - logs[rest + 1, 1]
     routine = logs[total, 1] + logs[horizon - total, 0] - logs[horizon + 1, 1]
     doubt = COINCIDENCE * min(outside, 3) / 3 + PERMANENCE * length / horizon
     return float(spell + around - routine - doubt)
+
+
+@kernel
+def _steady(logs: Floats, active: int, length: int) -> float:
+    """The log chance of one pattern of `active` periods in `length`, at any one rate."""
+    return float(logs[active, 0] + logs[length - active, 0] - logs[length + 1, 0])
+
+
+@kernel
+def _first_stretch(
+    periods: Ints, first: int, last: int, logs: Floats, least: float
+) -> tuple[int, float]:
+    """The last contact before any silence so long that it parts two spells, and the gain from it."""
+    gained = 0.0
+    while last - first >= 3:
+        cut = first + 1
+        for contact in range(first + 2, last - 1):
+            if periods[contact + 1] - periods[contact] > periods[cut + 1] - periods[cut]:
+                cut = contact
+        whole = _steady(logs, last - first + 1, periods[last] - periods[first] + 1)
+        before = _steady(logs, cut - first + 1, periods[cut] - periods[first] + 1)
+        after = _steady(logs, last - cut, periods[last] - periods[cut + 1] + 1)
+        gain = before + after - whole - least - COINCIDENCE / 2
+        if gain <= 0:
+            break
+        last, gained = cut, gained + gain
+    return last, gained
 
 
 @kernel
@@ -82,6 +109,12 @@ def find_spells(starts: Ints, periods: Ints, horizon: int, logs: Floats, least: 
             if high - low < 2:
                 continue
             first, last, evidence = _best_window(periods, low, high, total, rest, logs)
+            # Two spells of one tie each make the other look routine, so they are weighed together.
+            cut, gain = _first_stretch(periods, low, high - 1, logs, least)
+            span = periods[high - 1] - periods[low] + 1
+            together = gain + spell_evidence(logs, high - low, span, total, rest)
+            if gain > 0 and together > evidence:
+                first, last, evidence = low, cut, together
             if evidence > least:
                 spells[found, TIE], spells[found, CONTACTS] = tie, last - first + 1
                 spells[found, START], spells[found, END] = periods[first], periods[last]
