@@ -37,11 +37,8 @@ for country, monitor, preference in product(
     means = result.scores.query("metric == 'average_precision'").pivot_table(
         "value", "detector", ["target", "among"]
     )
-    print(
-        means.assign(information_held=result.information.groupby("detector")["value"].mean())
-        .round(3)
-        .to_string()
-    )
+    print(means.round(3).to_string())
+    print("Information held:", result.information.groupby("detector")["value"].mean().round(3))
     print(result.controls.groupby("control")["value"].agg(["mean", "sem"]).round(3))
     chart = charts.whiskers(
         f"Finding the recidivists of {country}",

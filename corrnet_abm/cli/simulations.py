@@ -27,6 +27,7 @@ def run(
     budget: Annotated[
         int | None, Option(help="Size of the top. By default, the number of recidivists.")
     ] = None,
+    until: Annotated[int | None, Option(min=1, help="Stop after this period.")] = None,
     overwrite: Overwrite = False,
     output: Output = Format.TABLE,
 ) -> None:
@@ -39,7 +40,7 @@ def run(
         require_replaceable(out, "run.json", overwrite)
     with progress_bar(f"Simulating {scenario.name}") as progress:
         model = cn.CorruptionModel(scenario, seed)
-        while model.running:
+        while model.running and model.period != until:
             model.step()
             progress(model.period, scenario.periods)
     with progress_bar("Ranking") as progress:

@@ -3,6 +3,7 @@
 import logging
 import signal
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager, suppress
@@ -81,6 +82,7 @@ def _local(jobs: int | None) -> Iterator[Engine]:
     def submit(*call: Any) -> Future[Any]:
         import loky
 
+        warnings.filterwarnings("ignore", "A worker stopped")  # It is replaced, and nothing lost.
         # This replaces a pool that has lost a worker. Idle workers leave after the timeout, so
         # they serve the next study and yet do not outlive a killed parent.
         pool = loky.get_reusable_executor(

@@ -143,10 +143,8 @@ def lines(
             axes.fill_between(x, table["low"], table["high"], color=colour, alpha=0.16, lw=0)
     for at, (label, place) in enumerate((marks or {}).items()):
         axes.axvline(place, color=GREY, ls=":", lw=1.1)
-        anchor = (place, 0.36 - 0.11 * at)
-        axes.text(
-            *anchor, f" {label}", transform=axes.get_xaxis_transform(), size=8.5, clip_on=True
-        )
+        anchor = {"xycoords": axes.get_xaxis_transform(), "textcoords": "offset points"}
+        axes.annotate(label, (place, 0), (3, 24 - 12 * at), size=8.5, **anchor)
     for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
         if name in log:
             axes.set(**{f"{name}scale": "log"})
@@ -154,9 +152,11 @@ def lines(
         if name in log or isinstance(axis.get_major_locator(), mpl.ticker.AutoLocator):
             axis.set_major_formatter(FuncFormatter(short))
         if isinstance(axis.get_major_locator(), mpl.ticker.AutoLocator):
-            axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+            axis.set_major_locator(MaxNLocator(6 if name == "x" or size[1] > 2 else 3, steps=[1, 2, 5, 10]))
     axes.set(xlabel=xlabel, **({"ylim": (0, 1.03)} if share else {}))
     axes.grid(axis="y")
+    if len(curves) and table["mean"].isna().any() and not log:  # room for what is yet to come
+        axes.set_xlim(min(x), max(x))
     if rows:
         corner = (0, 1 - 0.27 / size[1])
         figure.legend(

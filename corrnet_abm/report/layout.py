@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from corrnet_abm.compiled import Floats, Ints, kernel
+from corrnet_abm.compiled import Bools, Floats, Ints, kernel
 from corrnet_abm.network.network import Network
 
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
@@ -20,6 +20,7 @@ class Layout:
     centres: Floats  # by scandal
     radii: Floats  # by scandal
     seats: Floats  # by seat: where the person whose first seat it is stands
+    bridges: Bools  # by seat: whether that place is between scandals, not inside one
 
 
 def lay_out(network: Network, aspect: float = 1.7) -> Layout:
@@ -37,7 +38,7 @@ def lay_out(network: Network, aspect: float = 1.7) -> Layout:
     seats = places[scandal] + np.column_stack([spiral.real, spiral.imag])
     bridges = returns & network.is_first_seat
     seats[bridges] = places[node[bridges]]
-    return Layout(places[:scandals], radii[:scandals], seats)
+    return Layout(places[:scandals], radii[:scandals], seats, bridges)
 
 
 @kernel

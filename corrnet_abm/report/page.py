@@ -8,9 +8,11 @@ import jinja2
 import pandas as pd
 
 from corrnet_abm import __version__
-from corrnet_abm.report.tables import heading, numeric_columns, spelt
+from corrnet_abm.report.tables import to_html
 from corrnet_abm.scenario import Scenario
 from corrnet_abm.scenario.loading import to_toml
+
+TEMPLATES = Path(__file__).parent
 
 
 @dataclass(frozen=True)
@@ -30,14 +32,13 @@ class Page:
     sections: Sequence[Section]
     scenarios: Sequence[Scenario] = ()
 
-    def html(self) -> str:
-        """Self-contained. Everything but the charts is escaped, and they escape their own text."""
-        source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
-        return jinja2.Template(source, autoescape=True, trim_blocks=True).render(
-            page=self,
-            version=__version__,
-            heading=heading,
-            numeric_columns=numeric_columns,
-            spelt=spelt,
-            to_toml=to_toml,
+    def html(self, template: str = "page.html") -> str:
+        """A self-contained page, or with "body.html" its content alone.
+
+        Everything is escaped: charts and tables escape their own text.
+        """
+        loader = jinja2.FileSystemLoader(TEMPLATES)
+        environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+        return environment.get_template(template).render(
+            page=self, version=__version__, to_html=to_html, to_toml=to_toml
         )

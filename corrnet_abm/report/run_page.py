@@ -24,6 +24,7 @@ GROWTH_CHARTS = {
         "Share of offenders in a component",
         {"largest": "giant_fraction", "second": "second_fraction"},
     ),
+    "money": ("Money diverted so far", {"diverted": "money_diverted"}),
 }
 
 

@@ -15,7 +15,7 @@ from corrnet_abm.experiments.validation import Validation
 from corrnet_abm.network.growth import grow
 from corrnet_abm.network.measures import degree_distribution, growth_history, scandals_per_person
 from corrnet_abm.network.network import Network
-from corrnet_abm.report.charts import heat_map, lines, whiskers
+from corrnet_abm.report.charts import CARD, heat_map, lines, whiskers
 from corrnet_abm.report.page import Page, Section
 from corrnet_abm.report.tables import heading
 
@@ -61,22 +61,30 @@ def sweep_page(sweep: Sweep) -> Page:
     )
 
 
+def transition_chart(transition: Transition, size: tuple[float, float] = CARD) -> str:
+    rate, critical = transition.scenario.growth.recidivism_rate, transition.critical_rate
+    curve = transition.curve.loc[: 2.5 * max(rate, critical)]
+    return lines(
+        f"The rate is {transition.side} the critical one",
+        {
+            "largest component": curve.rename(columns={"giant_fraction": "mean"}),
+            "second": curve["second_fraction"],
+        },
+        "recidivism rate",
+        marks={f"this scenario, {rate:.3g}": rate, f"critical, {critical:.2g}": critical},
+        share=True,
+        size=size,
+    )
+
+
 def transition_page(transition: Transition) -> Page:
-    curve, by_size = transition.curve, transition.by_size.set_index("scandals")
-    giant = curve.rename(columns={"giant_fraction": "mean"})
-    marks = {
-        "critical": transition.critical_rate,
-        "this scenario": transition.scenario.growth.recidivism_rate,
-    }
-    components = {"largest": giant, "second": curve["second_fraction"]}
+    by_size = transition.by_size.set_index("scandals")
     peaks = {
         "steepest growth": by_size.rename(columns={"critical_rate": "mean"}),
         "second component's peak": by_size["second_peak"],
     }
     charts = [
-        lines(
-            "Share of people in a component", components, "recidivism rate", marks=marks, share=True
-        ),
+        transition_chart(transition),
         lines("The critical rate by size", peaks, "scandals", log="x"),
     ]
     text = (

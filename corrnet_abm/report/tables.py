@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Iterable
+from html import escape
 from typing import Any
 
 import pandas as pd
@@ -56,6 +58,17 @@ def key_table(scenario: Scenario) -> pd.DataFrame:
         span = f"{bounds[0]:,.10g} to {bounds[1]:,.10g}" if bounds else ""
         rows.append((key, shown, span, unit(key), field.description))
     return pd.DataFrame(rows, columns=["key", "value", "range", "unit", "meaning"])
+
+
+def to_html(table: pd.DataFrame) -> str:
+    kinds = [' class="number"' if numeric else "" for numeric in numeric_columns(table)]
+
+    def row(tag: str, cells: Iterable[str]) -> str:
+        pairs = zip(kinds, cells, strict=True)
+        return f"<tr>{''.join(f'<{tag}{kind}>{escape(cell)}</{tag}>' for kind, cell in pairs)}</tr>"
+
+    rows = [row("th", map(heading, table.columns)), *(row("td", cells) for cells in spelt(table))]
+    return f'<div class="table"><table>{"".join(rows)}</table></div>'
 
 
 def to_csv(table: pd.DataFrame) -> str:

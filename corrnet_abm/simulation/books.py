@@ -75,6 +75,14 @@ class Books:
             is_institution=ids > self._population.people,
         )
 
+    def counterparties(self, agent: int) -> pd.DataFrame:
+        """By `agent`: flagged payments with this one, and their net sum to this one. Busiest first."""
+        flagged = together(settlement.flagged() for settlement in self.settlements)
+        own = flagged[:, (flagged[[PAYER, PAYEE]] == agent).any(axis=0)]
+        net = pd.Series(np.where(own[PAYEE] == agent, 1, -1) * own[CENTS] / 100)
+        table = net.groupby(own[PAYER] + own[PAYEE] - agent).agg(payments="size", net="sum")
+        return table.rename_axis("agent").sort_values("payments", ascending=False, kind="stable")
+
     def illicit(self) -> Ints:
         return together(settlement.illicit for settlement in self.settlements)
 

@@ -37,6 +37,11 @@ class Population:
     def first_contractor(self) -> int:
         return self.people + self.bodies + 1
 
+    def kind_of(self, agent: int) -> str:
+        if agent <= self.people:
+            return "person"
+        return "public body" if agent < self.first_contractor else "contractor"
+
     @property
     def size(self) -> int:
         return self.people + self.bodies + self.contractors

@@ -1,0 +1,1 @@
+"""The Solara dashboard: a front for the model, the detectors and the reports."""

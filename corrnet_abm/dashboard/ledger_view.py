@@ -1,0 +1,149 @@
+"""The view in which users rank a ledger of their own."""
+
+import os
+import re
+import tempfile
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import anywidget
+import solara
+import traitlets
+
+from corrnet_abm.dashboard.parts import box, component, markup, text
+from corrnet_abm.dashboard.server import MAX_UPLOAD_BYTES
+from corrnet_abm.detection.detectors import DETECTORS, Detection, detect
+from corrnet_abm.errors import InputError
+from corrnet_abm.ledger.columns import LEDGER, Roles
+from corrnet_abm.ledger.dates import UNITS
+from corrnet_abm.ledger.ledger import Ledger
+from corrnet_abm.ledger.reading import ledger_sheets, read_ledger
+from corrnet_abm.report.detection_page import detection_page
+from corrnet_abm.report.findings import describe_input
+from corrnet_abm.report.page import Page
+from corrnet_abm.report.tables import to_csv
+
+UNSET = "(auto)"
+INVITATION = (
+    "Bring a list of payments (a date, an amount, and one or both parties), or a panel of agents by "
+    "periods, just as it was saved. The file stays on this machine."
+)
+
+
+class FilePicker(anywidget.AnyWidget):
+    _esm = Path(__file__).with_name("picker.js").read_text(encoding="utf-8")
+    limit = traitlets.Int(MAX_UPLOAD_BYTES).tag(sync=True)
+    file = traitlets.Dict().tag(sync=True)
+
+
+class Upload(NamedTuple):
+    """A file, and how far the reader got with it."""
+
+    file: Mapping[str, Any]
+    options: dict[str, Any]
+    header: list[str]
+    ledger: Ledger | None
+    error: str
+
+
+@component
+def ledger_view() -> None:
+    upload, set_upload = solara.use_state(None, eq=lambda one, other: one is other)
+    outcome, set_outcome = solara.use_state(None, eq=lambda one, other: one is other)
+    method = solara.use_reactive("information")
+
+    def read(file: Mapping[str, Any], options: dict[str, Any]) -> None:
+        set_outcome(None)
+        set_upload(_read(file, options))
+
+    def choose(option: str, value: Any) -> None:
+        # A list has either an agent, or a payer and a payee.
+        rivals = {"agent": ["payer", "payee"], "payer": ["agent"], "payee": ["agent"]}.get(
+            option, []
+        )
+        chosen = dict.fromkeys(rivals) | {option: None if value == UNSET else value}
+        read(upload.file, upload.options | chosen)
+
+    def rank() -> None:
+        try:
+            detection = detect(upload.ledger, method.value if method.value in DETECTORS else "")
+            set_outcome((detection, detection_page(detection)))
+        except InputError as error:
+            set_outcome(str(error))
+
+    with box("workspace", "ledger"):
+        with box("side"):
+            with box():  # A widget of anywidget's needs a box of its own, or its siblings freeze.
+                FilePicker.element(on_file=lambda file: read(file, {}))
+            with box():
+                if upload:
+                    _options(upload, choose)
+        with box("sheet"):
+            if not upload:
+                text("Rank your own ledger", "heading")
+                text(INVITATION, "lead")
+            elif upload.error or isinstance(outcome, str):
+                text(upload.error or outcome, "problem")
+            if upload and upload.ledger and not isinstance(outcome, tuple):
+                text("Is this right? If not, change the columns on the left.", "heading")
+                notices = upload.ledger.reading.notices
+                text(" ".join([describe_input(upload.ledger), *notices]), "lead")
+            if upload and upload.ledger:
+                with box("toolbar"):
+                    solara.Select("Method", list(DETECTORS), method)
+                    solara.Button("Rank", on_click=rank, classes=["main"])
+                    if isinstance(outcome, tuple):
+                        _downloads(*outcome)
+            if isinstance(outcome, tuple):
+                markup(outcome[1].html("body.html"))
+
+
+def _options(upload: Upload, choose: Any) -> None:
+    """Named as the reader's messages name them."""
+    choices = dict.fromkeys(LEDGER, upload.header) | {"period": UNITS, "decimal": (".", ",")}
+    found = upload.ledger.reading.columns if upload.ledger and upload.ledger.reading else {}
+    with box("options"):
+        for name, values in choices.items():
+            chosen = upload.options.get(name) or found.get(name, UNSET)
+            solara.Select(name, [UNSET, *values], chosen, partial(choose, name))
+        for name in ("date_format", "sheet"):
+            solara.InputText(
+                name.replace("_", "-"), upload.options.get(name) or "", partial(choose, name)
+            )
+    skipping = bool(upload.options.get("skip_bad_rows"))
+    solara.Switch(label="skip-bad-rows", value=skipping, on_value=partial(choose, "skip_bad_rows"))
+
+
+def _downloads(detection: Detection, page: Page) -> None:
+    solara.FileDownload(
+        lambda: to_csv(detection.ranking),
+        "ranking.csv",
+        "Ranking (CSV)",
+        string_encoding="utf-8-sig",
+    )
+    solara.FileDownload(page.html, "report.html", "Report (HTML)")
+
+
+def _read(file: Mapping[str, Any], options: dict[str, Any]) -> Upload:
+    if file["size"] > MAX_UPLOAD_BYTES:
+        limit = f"{MAX_UPLOAD_BYTES / 1e6:.0f} MB"
+        return Upload(
+            file, options, [], None, f"The page takes up to {limit}. Use `corrnet detect`."
+        )
+    given = {name: value for name, value in options.items() if value}
+    sheets, header = [given.pop("sheet")] if "sheet" in given else [], []
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, re.sub(r"[^\w .()-]|^\.+", "_", str(file["name"]))[-60:] or "ledger")
+        path.write_bytes(file["data"])
+        try:
+            header = list(filter(None, ledger_sheets(path, Roles(LEDGER, {}), sheets)[0].header))
+            ledger = read_ledger(path, sheets=sheets, **given)
+        except InputError as error:
+            return Upload(file, options, header, None, str(error).replace(folder + os.sep, ""))
+    assert ledger.reading
+    notices = tuple(notice.replace(folder + os.sep, "") for notice in ledger.reading.notices)
+    ledger = replace(ledger, reading=replace(ledger.reading, files=(path.name,), notices=notices))
+    return Upload(file, options, header, ledger, "")

@@ -1,0 +1,55 @@
+"""Serving the dashboard on loopback, with no request to anywhere else."""
+
+import os
+import socket
+import warnings
+import webbrowser
+from collections.abc import Callable
+from importlib.util import find_spec
+from threading import Thread
+
+from corrnet_abm.errors import InputError
+
+HOST = "127.0.0.1"
+MAX_UPLOAD_BYTES = 100_000_000
+SOLARA_SETTINGS = {
+    "SOLARA_APP": "corrnet_abm.dashboard.app",
+    "SOLARA_MODE": "production",
+    "SOLARA_TELEMETRY_MIXPANEL_ENABLE": "False",
+    "SOLARA_ASSETS_PROXY": "True",
+    # Solara fetches from here any asset that it lacks. This address cannot be fetched.
+    "SOLARA_ASSETS_CDN": "offline:",
+    "SOLARA_KERNEL_CULL_TIMEOUT": "10m",
+    "SOLARA_THEME_SHOW_BANNER": "False",
+    "SOLARA_THEME_LOADER": "plain",
+    "SOLARA_THEME_TITLE": "corrnet",
+}
+
+
+def serve(port: int, open_browser: bool, announce: Callable[[str], None]) -> None:
+    if not all(map(find_spec, ("solara", "anywidget", "uvicorn"))):
+        raise InputError(
+            'The dashboard needs its extra. In the checkout: pip install ".[dashboard]"'
+        )
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError as error:
+        reason = os.strerror(error.errno or 0)
+        raise InputError(
+            f"Port {port} cannot be used ({reason}). Choose another with --port."
+        ) from None
+    os.environ.update(SOLARA_SETTINGS)
+    warnings.filterwarnings("ignore", "Cookies with samesite")  # It concerns embedded pages.
+
+    import uvicorn
+    from solara.server.starlette import app
+    from starlette.middleware.trustedhost import TrustedHostMiddleware
+
+    guarded = TrustedHostMiddleware(app, allowed_hosts=[HOST, "localhost"])
+    config = uvicorn.Config(
+        guarded, log_level="warning", ws_max_size=2 * MAX_UPLOAD_BYTES, timeout_graceful_shutdown=1
+    )
+    announce(f"The dashboard is at http://{HOST}:{port}. Press Ctrl-C to stop it.")
+    if open_browser:
+        Thread(target=webbrowser.open, args=[f"http://{HOST}:{port}"], daemon=True).start()
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,125 @@
+"""One browser tab's model, and what the page asks of it."""
+
+import shlex
+import shutil
+import tempfile
+import time
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from corrnet_abm.dashboard.parts import SIDE_CHART
+from corrnet_abm.detection.detectors import DETECTORS, Detection, detect_or_abstain
+from corrnet_abm.errors import InputError, unknown
+from corrnet_abm.experiments.runs import Run
+from corrnet_abm.experiments.transition import critical
+from corrnet_abm.ledger.ledger import Ledger
+from corrnet_abm.network.growth import grow, seat_starts
+from corrnet_abm.randomness import as_seed
+from corrnet_abm.report.layout import lay_out
+from corrnet_abm.report.saving import save_run
+from corrnet_abm.report.study_pages import transition_chart
+from corrnet_abm.scenario import load_scenario
+from corrnet_abm.scenario.loading import BUILT_IN
+from corrnet_abm.simulation.model import CorruptionModel
+from corrnet_abm.simulation.population import Population, estimated_bytes
+
+# What one tab may ask for, so that the server stays responsive.
+MAX_SCANDALS, MAX_PERIODS, MAX_PEOPLE, MAX_NODES, MAX_BYTES = 1000, 360, 30_000, 3000, 1e9
+SLICE_SECONDS = 0.5
+
+
+class Moment:
+    """What is worked out about one period, each part at most once."""
+
+    def __init__(self, model: CorruptionModel) -> None:
+        self._model = model
+        self._detections: dict[str, Detection] = {}
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return self._model.ledger()
+
+    @cached_property
+    def truth(self) -> pd.DataFrame:
+        return self._model.truth()
+
+    def detection(self, detector: str) -> Detection:
+        if detector not in self._detections:
+            self._detections[detector] = detect_or_abstain(self.ledger, DETECTORS[detector])
+        return self._detections[detector]
+
+
+class Session:
+    def __init__(self, base: str, settings: Mapping[str, Any], seed: int) -> None:
+        if base not in BUILT_IN:  # A page may name no file and no module.
+            raise unknown("scenario", base, BUILT_IN)
+        self.base, self.settings, self.seed = base, dict(settings), as_seed(seed)
+        self.scenario = scenario = load_scenario(base, settings)
+        if scenario.enforcement.detector not in DETECTORS:
+            raise unknown("detector", scenario.enforcement.detector, DETECTORS)
+        _require_within("scandals", scenario.growth.scandals, MAX_SCANDALS)
+        _require_within("periods", scenario.periods, MAX_PERIODS)
+        seats = int(seat_starts(scenario.growth, seed)[-1])
+        _require_within("people", Population.for_seats(scenario, seats).people, MAX_PEOPLE)
+        _require_within("MB", estimated_bytes(scenario, seats) / 1e6, MAX_BYTES / 1e6)
+        # The network to come is laid out at the start, so that nothing moves as it grows.
+        planned = grow(scenario, seed)
+        nodes = planned.n_scandals + planned.n_recidivists
+        _require_within("scandals and recidivists", nodes, MAX_NODES)
+        self.layout = lay_out(planned, aspect=1.25)
+        self.reset()
+
+    def reset(self) -> None:
+        self.model = CorruptionModel(self.scenario, self.seed)
+        self.now = Moment(self.model)
+
+    def step(self) -> None:
+        if self.model.running:
+            self.model.step()
+            self.now = Moment(self.model)
+
+    def next_scandal(self) -> None:
+        before = self.model.n_scandals
+        while self.model.running and self.model.n_scandals == before:
+            self.step()
+
+    def hurry(self) -> None:
+        """Step for a moment, so that a long run can be watched and paused."""
+        deadline = time.monotonic() + SLICE_SECONDS
+        while self.model.running and time.monotonic() < deadline:
+            self.step()
+
+    @cached_property
+    def critical_chart(self) -> str:
+        """From a rough estimate. Empty where there are too few scandals for one."""
+        runs = max(min(4000 // self.scenario.growth.scandals, 100), 6)
+        try:
+            transition = critical(self.scenario, runs, sizes=(), jobs=1)
+        except InputError:
+            return ""
+        return transition_chart(transition, SIDE_CHART)
+
+    def command(self, budget: int) -> str:
+        """What reproduces the run so far."""
+        words = ["corrnet", "run", self.base, "--seed", self.seed, "--budget", budget]
+        words += ["--until", self.model.period] * self.model.running
+        for key, value in self.settings.items():
+            words += ["--set", f"{key}={value}"]
+        return shlex.join(map(str, words))
+
+    def zipped_run(self, budget: int) -> bytes:
+        with tempfile.TemporaryDirectory() as scratch:
+            save_run(Run.of(self.model, budget), folder := Path(scratch, "run"))
+            return Path(shutil.make_archive(str(folder), "zip", scratch, "run")).read_bytes()
+
+
+def _require_within(things: str, count: float, limit: float) -> None:
+    if count > limit:
+        raise InputError(
+            f"That needs {count:,.0f} {things}, and the dashboard allows {limit:,.0f}. "
+            "`corrnet run` goes much further."
+        )
