@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-type Ints = NDArray[np.signedinteger[Any]]
+type Ints = NDArray[np.integer[Any]]
 type Floats = NDArray[np.float64]
 type Bools = NDArray[np.bool_]
 

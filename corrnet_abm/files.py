@@ -17,9 +17,10 @@ from corrnet_abm.errors import InputError
 
 def decode(data: bytes, name: str) -> str:
     """The text of a file saved as UTF-8, UTF-16 or cp1252."""
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    matches = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1.0)
+    # Nearly any bytes are valid cp1252, and on a short file it can outscore the true UTF-8.
+    match = min(matches, key=lambda each: encodings.index(each.encoding), default=None)
     if match is None:
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or cp1252. Save it as UTF-8.")
     return str(match)
@@ -41,7 +42,7 @@ def require_unused(path: Path, overwrite: bool = False) -> None:
 
 
 def require_replaceable(folder: Path, manifest: str, overwrite: bool) -> None:
-    """Even when asked to overwrite, replace only earlier results: never a folder of other things."""
+    """Even when asked to overwrite, replace only earlier results, and never other things."""
     if folder.resolve() in (Path.cwd(), *Path.cwd().parents):
         raise InputError(f"{folder} is or holds the working folder. Name a new folder.")
     occupied = folder.is_file() or (folder.is_dir() and any(folder.iterdir()))

@@ -16,7 +16,7 @@ def find_root(parent: Ints, node: int) -> int:
 
 @kernel
 def path_dependencies(starts: Ints, neighbours: Ints, sources: Ints) -> Floats:
-    """Brandes's dependencies summed over `sources`: twice the betweenness, if they are all nodes."""
+    """Brandes's dependencies summed over `sources`: over all nodes, twice the betweenness."""
     size = len(starts) - 1
     total, paths, credit = np.zeros(size), np.zeros(size), np.zeros(size)
     queue, distance = np.empty(size, np.int64), np.full(size, -1, np.int32)

@@ -39,7 +39,7 @@ def _corrnet(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Grow corruption networks, move money through them, and test whether detectors find the hubs."""
+    """Grow corruption networks, move money through them, and see if detectors find the hubs."""
 
 
 def main() -> None:

@@ -141,5 +141,5 @@ def _against_truth(
     return found, (
         f"Against the {known.sum():,} known ids, average precision is "
         f"{found['average_precision']:.3f} (chance {found['chance']:.3f}), ROC AUC is "
-        f"{found['roc_auc']:.3f}, and the top {budget:,} have a precision of {found['precision']:.2f}."
+        f"{found['roc_auc']:.3f}, and {found['precision']:.0%} of the top {budget:,} are known."
     )

@@ -215,7 +215,7 @@ def compare(
         list[str],
         Argument(
             metavar="SCENARIO SCENARIO...",
-            help="The first is the reference. Each may carry settings: brazil+enforcement.budget=10",
+            help="The first is the reference. Each may add settings: brazil+enforcement.budget=10",
         ),
     ],
     replicates: Replicates = 50,
@@ -259,7 +259,7 @@ def _resources(label: str, jobs: int | None, cluster: str | None) -> Iterator["R
 def _saver(
     out: Path | None, label: str, overwrite: bool
 ) -> Callable[[Any, Mapping[str, "pd.DataFrame"]], None]:
-    """Checks the place for a study's folder now, and returns what writes it when the work is done."""
+    """Check the place for a study's folder now, and return what writes it after the work."""
     from corrnet_abm.files import require_replaceable, staged, unused_folder
 
     if out:

@@ -28,8 +28,8 @@ from corrnet_abm.report.tables import to_csv
 
 UNSET = "(auto)"
 INVITATION = (
-    "Bring a list of payments (a date, an amount, and one or both parties), or a panel of agents by "
-    "periods, just as it was saved. The file stays on this machine."
+    "Bring a list of payments (a date, an amount, and one or both parties), or a panel of agents "
+    "by periods, just as it was saved. The file stays on this machine."
 )
 
 

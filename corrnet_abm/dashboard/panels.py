@@ -61,7 +61,8 @@ def detect_panel(
         solara.Switch(label="Enforce", value=enforcement.budget > 0, on_value=enforce)
     if enforcement.budget:
         text(
-            f"Every {enforcement.interval} periods, the top {enforcement.budget} by {enforcement.detector} are investigated."
+            f"Every {enforcement.interval} periods, the top {enforcement.budget} by "
+            f"{enforcement.detector} are investigated."
         )
     if not session.model.period:
         text(WAITING)

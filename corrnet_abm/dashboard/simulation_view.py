@@ -10,6 +10,7 @@ from corrnet_abm.dashboard.controls import controls
 from corrnet_abm.dashboard.parts import box, component, markup, tabs, text
 from corrnet_abm.dashboard.session import Session
 from corrnet_abm.errors import InputError
+from corrnet_abm.ledger.rows import counted
 
 
 @component
@@ -78,14 +79,15 @@ def simulation_view() -> None:
                 solara.Button("To the end", on_click=lambda: set_pace("hurry"), disabled=ended)
                 solara.Button("Reset", on_click=stop_and(session.reset))
                 text(
-                    f"Period {model.period} of {session.scenario.periods} · {model.n_scandals} scandals",
+                    f"Period {model.period} of {session.scenario.periods} · "
+                    + counted(model.n_scandals, "scandal"),
                     "clock",
                 )
             canvas.NetworkCanvas.element(
                 scene=scene,
                 frame=canvas.frame(session, picks, show_truth.value),
                 playing=bool(pace),
-                on_tick=lambda _: pace and do(getattr(session, pace)),
+                on_tick=lambda _: do(getattr(session, pace)) if pace else None,
                 selected=selected,
                 on_selected=select,
             )

@@ -89,7 +89,7 @@ def resolve(method: Method) -> InformationRanking | Callable[[Ledger], Any]:
         return partial(outlier_scores, detector)
     if not callable(detector):
         raise InputError(f"{method} is neither a function of a ledger nor an outlier model.")
-    return detector  # type: ignore[no-any-return]
+    return detector
 
 
 def import_named(reference: str) -> Any:

@@ -49,7 +49,7 @@ def _pick(signals: Floats, bounds: Floats, starts: Ints) -> tuple[Ints, Floats]:
         following[entry] += 1
         if following[entry] == starts[entry + 1]:
             size -= 1
-            _sink(heap, bounds, size, heap[size], bounds[size])
+            _sink(heap, bounds, size, int(heap[size]), float(bounds[size]))
     return picks, gains
 
 

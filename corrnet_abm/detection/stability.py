@@ -19,7 +19,7 @@ def with_stability(
     seed: int = 0,
     progress: Callable[[int, int], None] | None = None,
 ) -> Detection:
-    """Add `stability`: how often each agent is in the core, when periods are drawn with replacement.
+    """Add `stability`: how often each agent is in the core, with periods drawn with replacement.
 
     A resample too poor to hold the components counts as one with nobody in the core.
     """

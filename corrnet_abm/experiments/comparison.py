@@ -88,11 +88,11 @@ def compare(
     if isinstance(scenarios, str) or len(scenarios) < 2 or replicates < 2:
         raise InputError("A comparison needs at least two scenarios and two replicates.")
     seed, named = as_seed(seed), dict[str, Scenario]()
-    for each in scenarios:
-        given = isinstance(scenarios, Mapping)
-        scenario = load_scenario(scenarios[each] if given else each)  # type: ignore[index, call-overload]
+    loaded = map(load_scenario, scenarios.values() if isinstance(scenarios, Mapping) else scenarios)
+    for given, scenario in zip(scenarios, loaded, strict=True):
         require_runnable(scenario, seed)
-        named[unused_name(str(each) if given else scenario.name, named)] = scenario
+        name = str(given) if isinstance(scenarios, Mapping) else scenario.name
+        named[unused_name(name, named)] = scenario
     rows = replicate(_outcomes, list(named.values()), replicates, seed, **resources)
     frames = [
         pd.DataFrame({"scenario": name, "replicate": number, **row})

@@ -13,7 +13,6 @@ from typing import Any
 
 from corrnet_abm.errors import InputError
 
-MAX_JOBS = 1024
 CLUSTER_PATIENCE = 15  # seconds to wait for a scheduler, and for a first or a new worker
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 
@@ -43,11 +42,7 @@ def cores() -> int:
 def open_engine(
     jobs: int | None, cluster: str | None, executor: Executor | None
 ) -> Iterator[Engine]:
-    """Local processes start at the first submission, so an engine that is not used costs nothing."""
-    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
-        raise InputError(f"--jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
-    if cluster and (executor or jobs):
-        raise InputError("A cluster decides its own number of jobs: give --cluster alone.")
+    """Local processes start at the first submission, so an unused engine costs nothing."""
     if cluster:
         with _cluster(cluster) as engine:
             yield engine

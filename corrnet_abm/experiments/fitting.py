@@ -161,7 +161,13 @@ def _measure(names: list[str], scenario: Scenario, seed: int) -> dict[str, float
 def _try_parameters(
     names: list[str], box: Floats, measures: list[str], scenario: Scenario, seed: int
 ) -> dict[str, float]:
-    drawn = dict(zip(names, np.random.default_rng(seed).uniform(*box).tolist(), strict=True))
+    drawn = dict(
+        zip(
+            names,
+            np.random.default_rng(seed).uniform(box[0], box[1], len(names)).tolist(),
+            strict=True,
+        )
+    )
     trial = scenario.model_copy(update={"growth": scenario.growth.model_copy(update=drawn)})
     return drawn | _measure(measures, trial, seed)
 

@@ -37,7 +37,8 @@ def open_journal(path: Path | None) -> Iterator[Journal]:
             database.executescript("""
                 PRAGMA locking_mode = EXCLUSIVE;
                 BEGIN EXCLUSIVE;
-                CREATE TABLE IF NOT EXISTS runs (point, replicate, row, PRIMARY KEY (point, replicate));
+                CREATE TABLE IF NOT EXISTS runs
+                    (point, replicate, row, PRIMARY KEY (point, replicate));
                 COMMIT;
             """)
             yield Journal(database)

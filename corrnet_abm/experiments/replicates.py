@@ -19,6 +19,7 @@ from corrnet_abm.randomness import Process, process_key, subkey
 from corrnet_abm.scenario import Scenario
 
 MAX_RUNS = 5_000_000
+MAX_JOBS = 256
 ATTEMPTS = 3
 BATCH_SECONDS = 0.3
 # Starting processes takes a second or two. By default, work shorter than this stays where it is.
@@ -50,7 +51,14 @@ def replicate_seed(seed: int, replicate: int) -> int:
     return subkey(process_key(seed, Process.REPLICATE), replicate) >> 15
 
 
-def require_runs(points: int, replicates: int) -> None:
+def require_feasible(points: int, replicates: int, resources: Resources) -> None:
+    if stray := resources.keys() - Resources.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {stray.pop()!r}")
+    jobs = resources.get("jobs")
+    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"--jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
+    if resources.get("cluster") and (jobs or resources.get("executor")):
+        raise InputError("A cluster decides its own number of jobs: give --cluster alone.")
     if replicates < 1:
         raise InputError(f"There must be at least 1 replicate, not {replicates}.")
     if points * replicates > MAX_RUNS:
@@ -61,7 +69,7 @@ def replicate(
     job: Job, points: Sequence[Scenario], replicates: int, seed: int, **resources: Unpack[Resources]
 ) -> list[list[Row]]:
     """Rows by point and replicate. A run that keeps failing stops the study."""
-    require_runs(len(points), replicates)
+    require_feasible(len(points), replicates, resources)
     rows: list[list[Row]] = [[{}] * replicates for _ in points]
     tasks = [(point, number) for number in range(replicates) for point in range(len(points))]
     for outcomes in run_tasks(job, points, tasks, seed, **resources):
@@ -81,8 +89,6 @@ def run_tasks(
     **resources: Unpack[Resources],
 ) -> Iterator[list[Outcome]]:
     """Each task's final outcome, in batches and in no particular order."""
-    if stray := resources.keys() - Resources.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {stray.pop()!r}")
     where = resources.get("jobs"), resources.get("cluster"), resources.get("executor")
     progress = resources.get("progress") or (lambda done, total: None)
     queue, done = Queue(deque(tasks)), 0

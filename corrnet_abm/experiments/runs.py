@@ -42,7 +42,7 @@ class Run:
     def of(
         cls, model: CorruptionModel, budget: int | None = None, progress: Progress | None = None
     ) -> "Run":
-        """Rank a model's ledger as it stands. The budget is by default its number of recidivists."""
+        """Rank a model's ledger as it stands. The default budget is its number of recidivists."""
         budget = max(model.n_recidivists, LEAST_BUDGET) if budget is None else budget
         require_budget(budget)
         ledger, rankings = model.ledger(), {}

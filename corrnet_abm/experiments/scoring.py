@@ -16,7 +16,7 @@ MATCHING_BAND = 1.1
 
 @dataclass(frozen=True)
 class Hits:
-    """At each distinct score from the top down, from none: how many are picked, how many rightly."""
+    """Before any pick, then after each distinct score: how many are picked, how many rightly."""
 
     picked: Floats
     right: Floats

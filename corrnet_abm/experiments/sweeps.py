@@ -15,7 +15,12 @@ from corrnet_abm.experiments.design import checked, grid
 from corrnet_abm.experiments.intervals import mean_intervals
 from corrnet_abm.experiments.journal import Journal, open_journal
 from corrnet_abm.experiments.provenance import FORMAT, read_manifest, write_manifest
-from corrnet_abm.experiments.replicates import Resources, replicate_seed, require_runs, run_tasks
+from corrnet_abm.experiments.replicates import (
+    Resources,
+    replicate_seed,
+    require_feasible,
+    run_tasks,
+)
 from corrnet_abm.experiments.trial import (
     MODEL_MEASURES,
     Measure,
@@ -82,7 +87,7 @@ def sweep(
     scenario, seed = load_scenario(scenario), as_seed(seed)
     design = checked(scenario, vary)
     settings = grid(design)
-    require_runs(len(settings), replicates)
+    require_feasible(len(settings), replicates, resources)
     points = [load_scenario(scenario, each) for each in settings]
     growth_only = all(key.startswith("growth.") for key in design)
     functions = named_measures(measures or (NETWORK_DEFAULTS if growth_only else MODEL_DEFAULTS))

@@ -10,7 +10,7 @@ from numpy.polynomial import chebyshev
 
 from corrnet_abm.compiled import Floats
 from corrnet_abm.errors import InputError
-from corrnet_abm.experiments.replicates import Resources, replicate, require_runs
+from corrnet_abm.experiments.replicates import Resources, replicate, require_feasible
 from corrnet_abm.network.growth import grow
 from corrnet_abm.randomness import as_seed
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
@@ -77,7 +77,7 @@ def critical(
     It is a property of the growth rule, so enforcement and scheduled changes play no part.
     """
     scenario, seed = load_scenario(scenario).model_copy(update={"changes": {}}), as_seed(seed)
-    require_runs(len(RATES), replicates)
+    require_feasible(len(RATES), replicates, resources)
     if replicates < 2:
         raise InputError("An interval needs at least 2 replicates.")
     scaled = [
@@ -125,7 +125,8 @@ def _locate(
             f"With {scenario.growth.scandals:,} scandals the giant component hardly depends on the "
             "recidivism rate, so there is no critical rate. Raise growth.scandals."
         )
-    rates = np.linspace(*np.interp(WINDOW, rise / rise[-1], rates), WINDOW_RATES)
+    start, stop = np.interp(WINDOW, rise / rise[-1], rates)
+    rates = np.linspace(start, stop, WINDOW_RATES)
     shares = component_shares(scenario, rates, runs, seed, **resources)
     giant, second = shares[:, :, 0], shares[:, :, 1]
     resampled = np.random.default_rng(seed).multinomial(runs, np.full(runs, 1 / runs), RESAMPLES)

@@ -73,7 +73,7 @@ class Trial:
 
 
 def measure_run(measures: Mapping[str, Measure], scenario: Scenario, seed: int) -> dict[str, float]:
-    trial, row = Trial(scenario, seed), {}
+    trial, row = Trial(scenario, seed), dict[str, float]()
     for name, function in measures.items():
         value = function(trial)
         if isinstance(value, Mapping):

@@ -22,9 +22,9 @@ LARGEST = 1e18
 # The last two are pound signs from files that were once saved in another encoding.
 _SIGNS = {"€": "EUR", "R$": "BRL", "$": "USD", "US$": "USD", "£": "GBP", "Â£": "GBP", "œ": "GBP"}
 _CURRENCY = re.compile(
-    r"[A-Z]{0,2}\$|Â£|[œ\ufffd¢-¥\u20a0-\u20c0]|(?<![A-Za-z])(?:USD|EUR|GBP|BRL|CHF|JPY|CNY|CAD|AUD|"
-    r"NZD|MXN|ARS|CLP|COP|PEN|INR|ZAR|NGN|KES|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|UAH|TRY|HKD|SGD|KRW|"
-    r"kr|Kč|zł|Ft|Rs)(?![A-Za-z])\.?"
+    r"[A-Z]{0,2}\$|Â£|[œ\ufffd¢-¥\u20a0-\u20c0]|(?<![A-Za-z])(?:USD|EUR|GBP|BRL|CHF|JPY|CNY|CAD|"
+    r"AUD|NZD|MXN|ARS|CLP|COP|PEN|INR|ZAR|NGN|KES|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|UAH|TRY|HKD|SGD|"
+    r"KRW|kr|Kč|zł|Ft|Rs)(?![A-Za-z])\.?"
 )
 _NUMBER = r"(?P<number>[9.,' ]*9[.,]?)(?:[eE](?P<exponent>[-+]?9+))?"
 _SIGNED = [
@@ -123,7 +123,7 @@ def _decide_mark(
     votes = np.bincount(codes) @ (fits & ~fits[:, ::-1])
     in_doubt = fits.all(axis=1) & (decimals[:, 0] != decimals[:, 1])
     if in_doubt.any() and not votes.any():  # 0.125 has no thousands to separate
-        votes = [pc.sum(pc.match_substring_regex(text, rf"^\D*0\{m}\d")).as_py() for m in ".,"]
+        votes += [pc.sum(pc.match_substring_regex(text, rf"^\D*0\{m}\d")).as_py() for m in ".,"]
     if in_doubt.any() and votes[0] == votes[1]:
         reason = "could have a decimal mark or a thousands separator, and no other row settles it"
         row = int(np.argmax(in_doubt[codes]))
@@ -145,7 +145,7 @@ def _values(data: Ints, offsets: Ints, codes: Ints, rules: Ints) -> Floats:
                 if digits:
                     number, digits = 10 * number + digit, digits - 1
                 else:
-                    exponent = min(10 * exponent + digit, 999)
+                    exponent = min(10 * exponent + int(digit), 999)
         power = rules[code, 2] * exponent - decimals
         # Dividing by an exact power of ten rounds correctly; multiplying by its inverse does not.
         values[row] = rules[code, 0] * (

@@ -20,7 +20,7 @@ _PAYEE = (
 )
 DATE = (
     "date",
-    "(payment|transaction|posting|paid) date|date (paid|of payment|of transaction)|fecha|data|datum",
+    "(payment|transaction|paid) date|date (paid|of payment|of transaction)|fecha|data|datum",
     r".*\b(date|fecha|datum)\b.*|data (d[aeo] )?pagamento",
     "period|time|timestamp|datetime|step|day|week|month|quarter|periodo",
     "year",

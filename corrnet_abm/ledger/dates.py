@@ -50,7 +50,7 @@ _CLOCK = r"(T|,? )\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([AaPp]\.?[Mm]\.?)? ?([A-Z]{1,
 
 @dataclass(frozen=True)
 class Dates:
-    """By row: days since 1970 or the period's number, or NaN; and the finest unit that they have."""
+    """By row: days since 1970 or the period's number, or NaN; and the unit they are exact to."""
 
     values: Floats
     unit: str  # one of UNITS, or "period" for numbers

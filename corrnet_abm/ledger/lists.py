@@ -139,9 +139,7 @@ def _sift(rows: Rows, entries: Entries, gap: float, rejects: Rejects) -> tuple[B
     undated = np.isnan(entries.dates.values)
     nameless = np.logical_and.reduce([codes < 0 for codes in entries.parties.values()])
     asides: list[int] = []
-    running = (
-        np.append(0, np.nancumsum(np.where(undated, 0, entries.amount))) if faulty.any() else []
-    )
+    running = np.append(0, np.nancumsum(np.where(undated, 0, entries.amount)))
     for row in np.flatnonzero(faulty & ((entries.flag != 0) | undated)).tolist():
         sheet, columns, at = rows.locate(row)
         texts = {role: sheet.cell(at, column) for role, column in columns.items()}

@@ -75,8 +75,10 @@ def read_panels(
         int(row[cell]): partial(rows.fault("amount"), cell, "is not a number")
         for cell in unread[keep[row[unread]]][::-1].tolist()
     }
-    for at in np.flatnonzero((agent < 0) & (sums != 0) & ~np.isclose(sums, sums[keep].sum())):
-        faults[int(at)] = partial(rows.fault("agent"), int(np.argmax(row == at)), "is not a name")
+    for at in np.flatnonzero(
+        (agent < 0) & (sums != 0) & ~np.isclose(sums, sums[keep].sum())
+    ).tolist():
+        faults[at] = partial(rows.fault("agent"), int(np.argmax(row == at)), "is not a name")
     for at, _, _ in Rows(sheets, [{}] * len(sheets)).overlong():
         reason = "has more cells than the header"
         faults[at] = partial(rows.fault("agent"), int(np.argmax(row == at)), reason)

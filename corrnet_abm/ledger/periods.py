@@ -26,7 +26,7 @@ def strays(values: Floats, least_gap: float) -> Bools:
     wide = np.flatnonzero(np.diff(points) > max(least_gap, points[high] - points[low]))
     first = points[max(wide[wide < low], default=-1) + 1]
     last = points[min(wide[wide >= high], default=-1)]
-    return np.logical_or(values < first, values > last)
+    return np.asarray((values < first) | (values > last))
 
 
 def assign_periods(dates: Dates, unit: str | None, usual: Bools) -> tuple[Ints, pd.Index, str]:

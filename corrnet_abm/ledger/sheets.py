@@ -202,7 +202,9 @@ def _read_workbook(path: Path, score: HeaderScore, names: Sequence[str]) -> list
         if missing := [name for name in names if name not in book.sheet_names]:
             raise unknown(f"sheet in {path}:", missing[0], book.sheet_names)
         grids = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in dict.fromkeys(names or book.sheet_names)
         }
     except (CalamineError, zipfile.BadZipFile) as error:
@@ -223,7 +225,7 @@ def _read_workbook(path: Path, score: HeaderScore, names: Sequence[str]) -> list
 
 
 def _require_modest_workbook(path: Path) -> None:
-    """A worksheet is loaded as a full grid, so one far-off cell can ask for any amount of memory."""
+    """A worksheet is loaded as a full grid, so one far-off cell can take any amount of memory."""
     with zipfile.ZipFile(path) as archive:
         unpacked = sum(member.file_size for member in archive.infolist())
         require_at_most(MAX_UNPACKED_BYTES, unpacked, "bytes unpacked", path)

@@ -107,7 +107,7 @@ def seat_starts(growth: Growth, seed: int) -> Ints:
 @lru_cache(maxsize=16)
 def _size_table(size_counts: tuple[tuple[int, int], ...]) -> tuple[Ints, Floats]:
     sizes, counts = np.array(size_counts, np.int64).reshape(-1, 2).T.copy()
-    return sizes, counts.cumsum() / max(counts.sum(), 1)
+    return sizes, counts.cumsum() / (counts.sum() or 1)
 
 
 @kernel

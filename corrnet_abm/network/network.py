@@ -150,7 +150,7 @@ class Network:
         return pd.DataFrame(columns, index=pd.Index(self.agents, name="agent"))
 
     def adjacency(self) -> "csr_array":
-        """People by people: the number of scandals shared, with each one's record on the diagonal."""
+        """People by people: the scandals that they share. The diagonal is their record."""
         from scipy.sparse import csr_array
 
         entries = (np.ones(len(self.holder), np.int32), (self.seat_person, self.seat_scandal))
@@ -160,7 +160,7 @@ class Network:
     def ties(self) -> NDArray[Any]:
         """A row of two ids for each pair of co-offenders."""
         pairs = np.column_stack(self.adjacency().nonzero())
-        return self.agents[pairs[pairs[:, 0] < pairs[:, 1]]]
+        return np.asarray(self.agents[pairs[pairs[:, 0] < pairs[:, 1]]])
 
     def to_networkx(self) -> "nx.Graph":
         """The graph of co-offenders, with the columns of `people` as node attributes."""

@@ -143,8 +143,8 @@ def lines(
             axes.fill_between(x, table["low"], table["high"], color=colour, alpha=0.16, lw=0)
     for at, (label, place) in enumerate((marks or {}).items()):
         axes.axvline(place, color=GREY, ls=":", lw=1.1)
-        anchor = {"xycoords": axes.get_xaxis_transform(), "textcoords": "offset points"}
-        axes.annotate(label, (place, 0), (3, 24 - 12 * at), size=8.5, **anchor)
+        foot = axes.get_xaxis_transform()
+        axes.annotate(label, (place, 0), (3, 24 - 12 * at), foot, "offset points", size=8.5)
     for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
         if name in log:
             axes.set(**{f"{name}scale": "log"})
@@ -152,7 +152,9 @@ def lines(
         if name in log or isinstance(axis.get_major_locator(), mpl.ticker.AutoLocator):
             axis.set_major_formatter(FuncFormatter(short))
         if isinstance(axis.get_major_locator(), mpl.ticker.AutoLocator):
-            axis.set_major_locator(MaxNLocator(6 if name == "x" or size[1] > 2 else 3, steps=[1, 2, 5, 10]))
+            axis.set_major_locator(
+                MaxNLocator(6 if name == "x" or size[1] > 2 else 3, steps=[1, 2, 5, 10])
+            )
     axes.set(xlabel=xlabel, **({"ylim": (0, 1.03)} if share else {}))
     axes.grid(axis="y")
     if len(curves) and table["mean"].isna().any() and not log:  # room for what is yet to come

@@ -143,8 +143,8 @@ def fit_page(fit: Fit) -> Page:
         ),
         Section(
             "The data beside both models",
-            "The fit saw only the measures marked fitted. The models' values are means of 100 fresh "
-            "runs, and low to high holds 95% of the fitted model's runs.",
+            "The fit saw only the measures marked fitted. The models' values are means of 100 "
+            "fresh runs, and low to high holds 95% of the fitted model's runs.",
             table=fit.measures.reset_index(),
         ),
         Section(
@@ -187,7 +187,8 @@ def validation_page(validation: Validation) -> Page:
         ),
         Section(
             "Recidivists among all people",
-            f"Precision and recall are those of the top {validation.budget:,}. Lift is average precision over chance.",
+            f"Precision and recall are those of the top {validation.budget:,}. "
+            "Lift is average precision over chance.",
             [
                 whiskers(
                     f"Lead over {validation.best_baseline}, seed by seed",
@@ -213,7 +214,7 @@ def validation_page(validation: Validation) -> Page:
             ],
         ),
     ]
-    facts = f"{validation.scenario.name}, {validation.replicates:,} runs from base seed {validation.seed}."
+    facts = f"{validation.replicates:,} runs, from base seed {validation.seed}."
     return Page(
         "Which detector finds the hubs?",
         facts,
@@ -246,7 +247,8 @@ def comparison_page(comparison: Comparison) -> Page:
             table=summary,
         ),
     ]
-    facts = f"{comparison.series['replicate'].nunique():,} runs of each, from base seed {comparison.seed}."
+    runs = comparison.series["replicate"].nunique()
+    facts = f"{runs:,} runs of each, from base seed {comparison.seed}."
     return Page(
         "Policies compared",
         facts,

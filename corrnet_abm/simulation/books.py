@@ -76,7 +76,7 @@ class Books:
         )
 
     def counterparties(self, agent: int) -> pd.DataFrame:
-        """By `agent`: flagged payments with this one, and their net sum to this one. Busiest first."""
+        """By `agent`, busiest first: flagged payments with this one, and the net sum paid to it."""
         flagged = together(settlement.flagged() for settlement in self.settlements)
         own = flagged[:, (flagged[[PAYER, PAYEE]] == agent).any(axis=0)]
         net = pd.Series(np.where(own[PAYEE] == agent, 1, -1) * own[CENTS] / 100)

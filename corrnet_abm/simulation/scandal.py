@@ -125,7 +125,7 @@ def _lay_out(
     payee: Ints,
     cents: Ints,
 ) -> tuple[Ints, Ints]:
-    """Payments in order of period, the public body's first in each; and where each period starts."""
+    """Payments by period, the public body's first in each; and where each period starts."""
     number, opened, body, contractor = header
     plan = np.empty((5, len(take) + np.count_nonzero(cents)), np.int64)
     starts, at = np.zeros(len(take) + 1, np.int64), 0

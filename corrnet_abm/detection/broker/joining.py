@@ -1,4 +1,4 @@
-"""Each tie is offered the windows of its ends' groups, which finds spells too faint to see alone."""
+"""Each tie is offered the windows of its ends' groups, to find spells too faint to see alone."""
 
 import numpy as np
 from scipy.special import gammaln

@@ -44,7 +44,7 @@ def broker(ledger: Ledger) -> pd.DataFrame:
 
 
 def broker_groups(ledger: Ledger) -> pd.DataFrame:
-    """A row per person and group that they clearly belong to: agent, group, first, last, members."""
+    """A row per clear membership of a group: agent, group, first, last, members."""
     return _memberships(ledger, *_groups_with_doubt(ledger))
 
 
@@ -108,7 +108,8 @@ def _memberships(ledger: Ledger, groups: Groups, doubt: Floats) -> pd.DataFrame:
 
 def _reasons(memberships: pd.DataFrame) -> pd.DataFrame:
     described = {
-        group: f"group {group} ({members} {'people' if members > 1 else 'person'}, {first} to {last})"
+        group: f"group {group} ({members} {'people' if members > 1 else 'person'}, "
+        f"{first} to {last})"
         for _, group, first, last, members in memberships.drop_duplicates("group").to_numpy(object)
     }
     listed: dict[object, list[str]] = {}

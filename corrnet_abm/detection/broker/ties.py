@@ -56,7 +56,7 @@ def find_ties(ledger: Ledger) -> Ties:
 
 @kernel
 def spell_evidence(logs: Floats, inside: int, length: int, total: int, horizon: int) -> float:
-    """For a tie active in `total` of `horizon` periods, `inside` of them in a window of `length`."""
+    """For a tie active in `total` of `horizon` periods, `inside` of them in `length` in a row."""
     outside, rest = total - inside, horizon - length
     if inside * rest <= outside * length:
         return 0.0
@@ -77,7 +77,7 @@ def _steady(logs: Floats, active: int, length: int) -> float:
 def _first_stretch(
     periods: Ints, first: int, last: int, logs: Floats, least: float
 ) -> tuple[int, float]:
-    """The last contact before any silence so long that it parts two spells, and the gain from it."""
+    """The last contact before any silence that parts two spells, and what that gains."""
     gained = 0.0
     while last - first >= 3:
         cut = first + 1

@@ -1,0 +1,125 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from sklearn.ensemble import IsolationForest
+
+import corrnet_abm as cn
+from corrnet_abm.experiments.fitting import estimate
+from corrnet_abm.experiments.observed import observe
+
+
+def test_the_critical_rate_is_the_published_one():
+    scenario = cn.load_scenario("published", {"growth.scandals": 1000})
+    found = cn.critical(scenario, 100, sizes=[100], jobs=1)
+    assert found.critical_rate == pytest.approx(0.065, abs=0.005)
+    assert found.estimate["low"] < found.critical_rate < found.estimate["high"]
+    assert found.estimate["second_peak"] == pytest.approx(found.critical_rate, abs=0.012)
+    assert found.by_size["critical_rate"].is_monotonic_decreasing and found.side == "above"
+
+
+def test_a_scenario_can_lie_below_the_critical_rate_or_have_none():
+    assert (
+        cn.critical(cn.load_scenario("brazil", {"growth.recidivism_rate": 0.02}), 30, sizes=[]).side
+        == "below"
+    )
+    with pytest.raises(cn.InputError, match="no critical rate"):
+        cn.critical(cn.load_scenario("brazil", {"growth.scandals": 1}), 5, sizes=[])
+
+
+def test_a_fit_recovers_known_parameters_from_a_case_list():
+    truth = pd.Series(
+        {
+            "recidivism_rate": 0.12,
+            "repeat_probability": 0.3,
+            "companion_probability": 0.6,
+            "intercept": -5,
+        }
+    )
+    scenario = cn.load_scenario("brazil", {"growth": truth.to_dict() | {"scandals": 400}})
+    cases = cn.grow(scenario, 1).memberships().rename(columns={"scandal": "Case", "agent": "Name"})
+    cases.assign(date=cases["Case"]).sample(frac=1, random_state=0).to_csv(
+        "cases.csv", sep=";", index=False
+    )
+    fit = cn.fit("cases.csv", 3000, jobs=1)
+    assert ((fit.parameters["estimate"] - truth).abs() < fit.parameters.eval("high - low")).all()
+    assert (fit.parameters.eval("high - low") < [0.01, 0.3, 0.3, 4]).all()
+    assert (
+        fit.measures.loc[["clustering", "assortativity", "mean_path"], "role"].eq("predicted").all()
+    )
+    fit.save("fitted.toml")
+    assert cn.load_scenario("fitted.toml") == fit.scenario
+
+
+def test_a_fits_intervals_cover_the_truth_at_about_their_rate():
+    truth = cn.load_scenario("brazil")
+    fits = pd.concat(
+        estimate(observe(cn.grow(truth, seed)), 1000, seed, jobs=1) for seed in range(20)
+    )
+    values = fits.index.map(lambda name: truth.value(f"growth.{name}"))
+    assert ((fits["low"] <= values) & (values <= fits["high"])).mean() > 0.85
+
+
+@pytest.mark.parametrize("country", ["brazil", "spain"])
+def test_the_built_in_scenarios_are_the_fits_of_their_figures(country):
+    fit = cn.fit(country, jobs=1)
+    assert fit.scenario == cn.load_scenario(country)
+    assert fit.error() < fit.error("published") / 2
+
+
+def test_the_fewest_summary_figures_suffice():
+    Path("few.toml").write_text("scandals = 65\nseats = 488\npeople = 404\nrecidivists = 56\n")
+    fit = cn.fit("few.toml", 1000)
+    assert fit.parameters.index.tolist() == ["recidivism_rate", "repeat_probability"]
+    assert fit.measures.loc["people", "fitted"] == pytest.approx(404, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("f.toml", "peple = 3", '"people"'),
+        (
+            "f.toml",
+            "scandals = 5\nseats = 20\npeople = 19\nrecidivists = 4",
+            "two for each recidivist",
+        ),
+        ("c.csv", "scandal,person\na,1\nb,2\n", "from 2 to"),
+        ("c.csv", "scandal,person\na,1\na,\n", "row 3, column person"),
+        ("c.csv", "x,y\na,1\n", "--scandal"),
+    ],
+)
+def test_unusable_cases_and_figures_are_explained(name, text, message):
+    Path(name).write_text(text)
+    with pytest.raises(cn.InputError, match=message):
+        cn.fit(name)
+
+
+@pytest.fixture(scope="module")
+def validation():
+    return cn.validate("brazil", 12, detectors=[IsolationForest(n_estimators=10)], seed=31, jobs=1)
+
+
+def test_controls_score_chance_and_no_payment_feature_gives_the_truth_away(validation):
+    means = validation.controls.groupby("control")["value"].mean()
+    assert means.drop("amount").tolist() == pytest.approx([0.5] * 5, abs=0.05)
+    assert means["amount"] < 0.75
+    assert validation.table(metric="roc_auc").loc["random", "mean"] == pytest.approx(0.5, abs=0.05)
+
+
+def test_validation_finds_what_the_docs_report(validation):
+    assert validation.best_baseline == "active_periods" and validation.gap_closed > 2 / 3
+    assert "worse than ranking by volume" in validation.verdict()
+    assert "IsolationForest" in validation.table().index
+    assert validation.information.groupby("detector")["value"].mean().idxmax() == "information"
+
+
+def test_a_scenario_differs_from_itself_by_exactly_zero(small):
+    audited = cn.load_scenario(small, {"enforcement.budget": 4})
+    gaps = cn.compare([audited, audited], 3).summary().query("scenario == 'brazil-2'")
+    assert len(gaps) == 5 and not gaps[["difference", "low", "high"]].to_numpy().any()
+
+
+def test_pairing_narrows_the_interval_on_money():
+    policies = {"none": "brazil", "audits": cn.load_scenario("brazil", {"enforcement.budget": 10})}
+    money = cn.compare(policies, 15, jobs=1).summary().query("outcome == 'money_diverted'").iloc[1]
+    assert money["high"] < 0 and money["narrowing"] > 2

@@ -1,0 +1,119 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import corrnet_abm as cn
+from tests import textbook
+
+chance = st.sampled_from([0, 1]) | st.floats(0, 1)
+
+
+def scenario_with(base="published", **growth):
+    return cn.load_scenario(base, {"growth": growth})
+
+
+def mean_of(measure, scenario, runs):
+    return np.mean([measure(cn.grow(scenario, seed)) for seed in range(runs)], axis=0)
+
+
+@given(
+    st.integers(1, 150),
+    chance,
+    chance,
+    chance,
+    chance,
+    chance,
+    st.floats(-20, 0),
+    st.integers(0, 2**62),
+)
+def test_nobody_is_seated_twice_under_any_parameters(
+    scandals, rate, repeat, record, size, companion, intercept, seed
+):
+    scenario = scenario_with(
+        scandals=scandals,
+        recidivism_rate=rate,
+        repeat_probability=repeat,
+        record_preference=record,
+        size_preference=size,
+        companion_probability=companion,
+        intercept=intercept,
+    )
+    network = cn.grow(scenario, seed)
+    table = network.memberships()
+    assert not table.duplicated().any()
+    assert table.groupby("scandal").size().min() >= 2
+    assert (table["scandal"].nunique(), table["agent"].nunique()) == (scandals, network.n_people)
+
+
+def test_the_extremes():
+    assert cn.grow(scenario_with(recidivism_rate=0), 1).n_recidivists == 0
+    assert cn.grow(scenario_with(recidivism_rate=1, scandals=1000), 1).giant_fraction() > 0.99
+    assert cn.grow(scenario_with(scandals=1), 1).giant_fraction() == 1
+
+
+def test_has_the_distribution_of_the_published_algorithm():
+    theirs = [textbook.listed_giant_fraction(100, 0.09, seed) for seed in range(150)]
+    ours = [cn.grow("published", seed).giant_fraction() for seed in range(2000)]
+    assert stats.ks_2samp(ours, theirs).pvalue > 0.01
+    assert mean_of(
+        lambda network: network.sizes.mean(), cn.load_scenario("published"), 300
+    ) == pytest.approx(8.84, abs=0.1)
+
+
+def test_reproduces_the_authors_curve(data):
+    for rate, share in pd.read_csv(data / "published/giant-fraction.csv").to_numpy():
+        scenario = scenario_with(scandals=1000, recidivism_rate=rate)
+        assert mean_of(cn.Network.giant_fraction, scenario, 100) == pytest.approx(share, abs=0.02)
+
+
+def test_recidivists_follow_the_line():
+    network = cn.grow(scenario_with("spain", scandals=5000), 1)
+    assert network.n_recidivists / network.n_people == pytest.approx(0.0866, abs=0.001)
+
+
+def test_record_preference_makes_hubs_and_companions_break_up_the_giant():
+    def busiest(network):
+        return network.record.max()
+
+    assert mean_of(busiest, scenario_with("spain"), 30) > 1.5 * mean_of(
+        busiest, scenario_with("spain", record_preference=0), 30
+    )
+    assert (
+        mean_of(cn.Network.giant_fraction, scenario_with("spain", companion_probability=0), 30)
+        > 0.7
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "real", "limit"),
+    [
+        ("brazil", [404, 17.6, 0.765, 0.925, 0.598, 2.99], 0.08),
+        ("spain", [3186, 21.2, 0.337, 0.932, 0.534, 3.95], 0.12),
+    ],
+)
+def test_the_calibrated_scenarios_resemble_the_real_networks(name, real, limit):
+    six = ["people", "mean_degree", "giant_fraction", "clustering", "assortativity", "mean_path"]
+    runs = cn.sweep(
+        name,
+        {"growth.size_scale": [1]},
+        100,
+        measures=[*six, "three_scandal_share"],
+        seed=99,
+        jobs=1,
+    ).results
+    assert (runs[six].mean() / real - 1).abs().mean() <= limit
+    assert ((runs[six].quantile(0.025) <= real) & (real <= runs[six].quantile(0.975))).sum() >= 5
+    assert name == "brazil" or 0.02 <= runs["three_scandal_share"].mean() <= 0.03
+
+
+def test_seeds_of_any_kind_are_repeatable_and_bad_ones_refused():
+    assert cn.grow(rng=np.int64(3)).memberships().equals(cn.grow(rng=3).memberships())
+    assert (
+        cn.grow(rng=np.random.default_rng(1)).n_people
+        == cn.grow(rng=np.random.default_rng(1)).n_people
+    )
+    with pytest.raises(cn.InputError, match="seed"):
+        cn.grow(rng=-1)
