@@ -12,6 +12,6 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the nearest one that is."""
     choices = list(known)
     by_ending = [choice for choice in choices if choice.endswith("." + name.rpartition(".")[2])]
-    nearest = by_ending or get_close_matches(name, choices, n=1)
+    nearest = by_ending or get_close_matches(name.lower(), choices, n=1)
     mend = f'Did you mean "{nearest[0]}"?' if nearest else f"Choose from: {', '.join(choices)}."
     return InputError(f'Unknown {kind} "{name}". {mend}')

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from corrnet_abm.errors import InputError
 from corrnet_abm.ledger.sheets import Sheet
+from corrnet_abm.ledger.texts import read_names
 
 # By role: patterns for its usual names, the most telling first.
 type Names = Mapping[str, Sequence[str]]
@@ -36,8 +37,9 @@ LEDGER: Names = {
     "amount": (
         "amount",
         "(payment|transaction) (amount|value)|amount (paid|.{1,3})|importe|valor|betrag|montant",
-        r"(?!.*\b(vat|tax)( amount| value)?$)(?!(vat|tax) ).*\b(amount|amt|importe|valor)\b.*",
+        r"(?!.*\b((vat|tax) am|amount (of )?(vat|tax))).*\b(amount|amt|importe|valor)\b.*",
         "((net|gross|total|invoice|payment) )?(value|total|sum|spend|cost|paid)( .{1,3})?",
+        "(net|gross|expenditure|payment)( .{1,3})?",
     ),
     "payer": ("payer", f"({_PAYER})( name)?|name orig", f"({_PAYER}){_ID}"),
     "payee": ("payee", f"({_PAYEE})( name)?|name dest", f"({_PAYEE}){_ID}"),
@@ -125,7 +127,7 @@ def _parties(sheet: Sheet, roles: Roles) -> dict[str, int]:
         return {"agent": roles.require(sheet, "agent")}
     [(role, column)] = found.items()
     rivals = Roles({"agent": AGENT[:2]}, {}).candidates(sheet.header, "agent")
-    rivals = [at for at in rivals if at != column and sheet.columns[at].unique()[1:]]
+    rivals = [at for at in rivals if at != column and len(read_names(sheet.columns[at])[1]) > 1]
     if rivals and role not in roles.named:
         names = f'"{sheet.header[rivals[0]]}" or "{sheet.header[column]}"'
         raise column_error(

@@ -1,20 +1,21 @@
 """A ledger from panels: a row per agent, a column per period."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.errors import InputError
 from corrnet_abm.ledger.amounts import read_amounts
-from corrnet_abm.ledger.columns import Roles, plain
+from corrnet_abm.ledger.columns import Roles, column_error, plain
 from corrnet_abm.ledger.dates import MONTHS, is_date
 from corrnet_abm.ledger.ledger import Ledger, Reading
-from corrnet_abm.ledger.rows import Rejects, Rows, is_total
+from corrnet_abm.ledger.rows import Rejects, Rows, is_total, mentions_total
 from corrnet_abm.ledger.sheets import Sheet
-from corrnet_abm.ledger.texts import distinct, joined, read_names
+from corrnet_abm.ledger.texts import distinct, read_names
 
 _NUMBERED = re.compile(r"(p|t|m|w|q|y|fy|period|month|week|day|quarter|year|step)? ?\d+( \d+)?")
 _MISSING = {"", "-", "\u2013", "na", "n/a", "nan", "null"}
@@ -45,51 +46,24 @@ def agent_column(sheet: Sheet, roles: Roles) -> int | None:
 def read_panels(
     sheets: list[Sheet], agent_columns: list[int], decimal: str | None, rejects: Rejects
 ) -> Ledger:
-    """Each column of each sheet is a strip of cells, and the strips are read end to end."""
+    """Each period column of each sheet is a strip of cells, and the strips are read end to end."""
+    notices = [note for pair in zip(sheets, agent_columns, strict=True) for note in _ignored(*pair)]
+    rows = Rows(sheets, [{"agent": at} for at in agent_columns])
     strips = [
-        (number, {"agent": agent_columns[number], "amount": at})
-        for number, sheet in enumerate(sheets)
-        for at in period_columns(sheet.header)
+        (number, at) for number, each in enumerate(sheets) for at in period_columns(each.header)
     ]
-    rows = Rows([sheets[number] for number, _ in strips], [columns for _, columns in strips])
-    amount = read_amounts(rows.cells("amount"), decimal, rows.fault("amount"))
-    agent, names = read_names(
-        joined([s.columns[at] for s, at in zip(sheets, agent_columns, strict=True)])
-    )
+    cells = Rows([sheets[number] for number, _ in strips], [{"amount": at} for _, at in strips])
     starts = np.cumsum([0, *map(len, sheets)])
     row = np.concatenate([np.arange(starts[number], starts[number + 1]) for number, _ in strips])
-    labels = [sheets[number].header[columns["amount"]] for number, columns in strips]
-    if len(set(zip(labels, (number for number, _ in strips), strict=True))) < len(labels):
-        raise InputError(f"{sheets[0].name} has two columns for one period. Name them apart.")
-    period, periods = pd.Index(labels).factorize()
+    period, periods = pd.Index([sheets[number].header[at] for number, at in strips]).factorize()
+    amount = read_amounts(cells.cells("amount"), decimal, cells.fault("amount"))
+    agent, names = read_names(rows.cells("agent"))
 
-    keep = np.append(~names.map(is_total).to_numpy(bool), False)[agent]
-    unread = np.flatnonzero(np.isnan(amount))
-    codes, texts = distinct(rows.cells("amount").take(unread))
-    unread = unread[
-        np.array([text.lower() not in _MISSING for text in texts.to_pylist()], bool)[codes]
-    ]
-    amount = np.nan_to_num(amount)
-    sums = np.bincount(row, amount, len(agent))
-    faults = {
-        int(row[cell]): partial(rows.fault("amount"), cell, "is not a number")
-        for cell in unread[keep[row[unread]]][::-1].tolist()
-    }
-    for at in np.flatnonzero(
-        (agent < 0) & (sums != 0) & ~np.isclose(sums, sums[keep].sum())
-    ).tolist():
-        faults[at] = partial(rows.fault("agent"), int(np.argmax(row == at)), "is not a name")
-    for at, _, _ in Rows(sheets, [{}] * len(sheets)).overlong():
-        reason = "has more cells than the header"
-        faults[at] = partial(rows.fault("agent"), int(np.argmax(row == at)), reason)
-    for at in sorted(faults):
-        rejects.add(faults[at], sums[at])
-        keep[at] = False
+    keep = _sift(rows, cells, row, amount, agent, names, rejects)
     if not keep.any():
         raise InputError(f"{sheets[0].name} has no agents to read.")
-
     used, agent = np.unique(np.where(keep, agent, agent[keep][0]), return_inverse=True)
-    cells = keep[row] & (amount != 0)
+    paid = keep[row] & (np.nan_to_num(amount) != 0)
     reading = Reading(
         files=tuple(sheet.name for sheet in sheets),
         rows=int(keep.sum()),
@@ -99,17 +73,63 @@ def read_panels(
         last=periods[-1],
         skipped_rows=rejects.rows,
         skipped_amount=rejects.amount,
-        notices=tuple(rejects.notices()),
+        notices=(*rejects.notices(), *notices),
     )
-    period = np.repeat(period, [len(sheet) for sheet in rows.sheets])[cells]
+    period = np.repeat(period, list(map(len, cells.sheets)))[paid]
     no_institutions = np.zeros(len(used), bool)
     return Ledger(
-        names[used],
-        periods,
-        period,
-        None,
-        agent[row[cells]],
-        amount[cells],
-        no_institutions,
-        reading,
+        names[used], periods, period, None, agent[row[paid]], amount[paid], no_institutions, reading
     )
+
+
+def _ignored(sheet: Sheet, agent_column: int) -> list[str]:
+    """A notice of the columns that are not periods. One in their midst is an error."""
+    periods = period_columns(sheet.header)
+    if len({sheet.header[at] for at in periods}) < len(periods):
+        raise column_error(sheet, "two columns name the same period")
+    others = sorted(set(range(len(sheet.header))) - {agent_column, *periods})
+    others = [
+        at
+        for at in others
+        if not mentions_total(sheet.header[at]) and len(read_names(sheet.columns[at])[1])
+    ]
+    for at in others:
+        if periods[0] < at < periods[-1]:
+            raise column_error(
+                sheet, f"column {at + 1} lies among the periods, and does not name one"
+            )
+    listed = ", ".join(f'"{sheet.header[at]}"' for at in others)
+    return (
+        [f"Left out the columns of {sheet.name} that name no period: {listed}."] if others else []
+    )
+
+
+def _sift(
+    rows: Rows,
+    cells: Rows,
+    row: Ints,
+    amount: Floats,
+    agent: Ints,
+    names: pd.Index,
+    rejects: Rejects,
+) -> Bools:
+    """The rows that are agents. `row` and `amount` are by cell, and `agent` is by row."""
+    sums = np.bincount(row, np.nan_to_num(amount), len(agent))
+    is_label = np.array([is_total(name) for name in names] + [True])
+    is_rule = np.array([not plain(name) for name in names] + [True])  # such as "-----"
+    keep = ~is_label[agent] & ~(is_rule[agent] & (sums == 0))
+    unread = np.flatnonzero(np.isnan(amount) & keep[row])
+    codes, texts = distinct(cells.cells("amount").take(unread))
+    is_bad = np.array([text.lower() not in _MISSING for text in texts.to_pylist()], bool)
+    faults: dict[int, Callable[[], str]] = {}
+    for cell in unread[is_bad[codes]].tolist():
+        faults.setdefault(int(row[cell]), partial(cells.fault("amount"), cell, "is not a number"))
+    unnamed = (agent < 0) & (sums != 0) & ~np.isclose(sums, sums[keep].sum())
+    for at in np.flatnonzero(unnamed).tolist():
+        faults[at] = partial(rows.fault("agent"), at, "is not a name")
+    for at, _, _ in rows.overlong():
+        faults[at] = partial(rows.fault("agent"), at, "has more cells than the header")
+    for at in sorted(faults):
+        rejects.add(faults[at], sums[at])
+        keep[at] = False
+    return np.asarray(keep)

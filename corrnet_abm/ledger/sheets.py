@@ -50,7 +50,9 @@ class Sheet:
 
     def fault(self, row: int, column: int, reason: str) -> str:
         """Where a cell is, what it holds, and what is wrong with it."""
-        place = f"{self.name}, row {self.first_row + row}, column {self.header[column]}"
+        place = (
+            f"{self.name}, row {self.first_row + row}, column {self.header[column] or column + 1}"
+        )
         value = " ".join(self.cell(row, column).split())[:80]
         return f'{place}: "{value}" {reason}.' if value else f"{place}: the cell is empty."
 

@@ -299,6 +299,25 @@ def test_panels_in_their_usual_forms(text):
     assert read(text).panel().to_numpy().tolist() == [[1.5, 0, 3], [0, 2, 0]]
 
 
+def test_a_panels_other_columns_are_never_dropped_in_silence():
+    assert '"Opening"' in read("agent,Opening,1,2,3\na,9,1,2,3\n").reading.notices[0]
+    with pytest.raises(cn.InputError, match="column 3 lies among the periods"):
+        read("agent,Jan,Febuary,Mar,Apr\na,1,2,3,4\n")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Payment Date,Supplier Name,Supplier Postcode,AP Amount (£),VAT Amount",
+        "date_of_payment,VendorName,Vendor ID,Amount (inc VAT),VAT Registration",
+        "Fecha,Proveedor,Concepto,Importe,IVA",
+        "Posting date,Merchant,Entity,Gross,Ref",
+    ],
+)
+def test_usual_column_names_are_found(header):
+    assert read(f"{header}\n2020-01-15,a,b,5,1\n").payments().iloc[0, 1:].tolist() == ["a", 5]
+
+
 def test_a_bad_cell_of_a_panel_is_named_or_its_row_skipped():
     text = "agent,1,2\na,1,2\nb,5,x\n"
     with pytest.raises(cn.InputError, match='row 3, column 2: "x"'):
