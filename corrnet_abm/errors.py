@@ -15,3 +15,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     nearest = by_ending or get_close_matches(name.lower(), choices, n=1)
     mend = f'Did you mean "{nearest[0]}"?' if nearest else f"Choose from: {', '.join(choices)}."
     return InputError(f'Unknown {kind} "{name}". {mend}')
+
+
+def require_at_most(limit: int, count: int, things: str, where: object) -> None:
+    if count > limit:
+        raise InputError(f"{where} has {count:,} {things}, and the limit is {limit:,}.")

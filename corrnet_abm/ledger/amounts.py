@@ -81,10 +81,12 @@ def _parse(text: pa.Array, decimal: str | None, fault: Callable[[int, str], str]
 
 
 def _interpret(shape: str) -> Shape:
-    if len(shape) > 60 or "9" not in shape:
+    if len(shape) > 60:
         return Shape()
     currency = found[0].rstrip(".") if (found := _CURRENCY.search(shape)) else ""
     bare = unicodedata.normalize("NFKC", _CURRENCY.sub("", shape, 1)).translate(_TYPOGRAPHY).strip()
+    if bare == "-":  # zero, in a spreadsheet's accounting format
+        return Shape(decimals=(0, 0))
     for pattern, sign in _SIGNED:
         if (match := pattern.fullmatch(bare)) and bare.count("9") == shape.count("9"):
             number, exponent = match["number"].strip(), match["exponent"] or ""
@@ -124,11 +126,14 @@ def _decide_mark(
     in_doubt = fits.all(axis=1) & (decimals[:, 0] != decimals[:, 1])
     if in_doubt.any() and not votes.any():  # 0.125 has no thousands to separate
         votes += [pc.sum(pc.match_substring_regex(text, rf"^\D*0\{m}\d")).as_py() for m in ".,"]
-    if in_doubt.any() and votes[0] == votes[1]:
-        reason = "could have a decimal mark or a thousands separator, and no other row settles it"
+    mark, counts = int(votes[1] > votes[0]), np.bincount(codes)
+    # Sums with three decimals are rare, so one typo must not turn every 3,200 into 3.2.
+    outvoted = counts @ (in_doubt & (decimals[:, mark] == 3)) > 5 * votes[mark]
+    if in_doubt.any() and (votes[0] == votes[1] or outvoted):
+        reason = "could have a decimal mark or a thousands separator, and too few rows settle it"
         row = int(np.argmax(in_doubt[codes]))
         raise InputError(f'{fault(row, reason)} Pass --decimal "." or --decimal ",".')
-    return int(votes[1] > votes[0])
+    return mark
 
 
 @kernel

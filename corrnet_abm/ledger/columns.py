@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from corrnet_abm.errors import InputError
-from corrnet_abm.ledger.sheets import Sheet
+from corrnet_abm.ledger.sheet import Sheet
 from corrnet_abm.ledger.texts import read_names
 
 # By role: patterns for its usual names, the most telling first.
@@ -17,12 +17,13 @@ _ID = "( (node |account |bank )?(name|id|no|number|code|account))?"
 _PAYER = "payer|sender|from|source|src|origin|originator|debtor|pagador|ordenante"
 _PAYEE = (
     "payee|supplier|vendor|recipient|receiver|beneficiary|merchant|creditor|to|target|dst|"
-    "destination|proveedor|beneficiario|fornecedor|favorecido"
+    "destination|counterparty|proveedor|beneficiario|(nome )?(fornecedor|favorecido)|fournisseur|"
+    "lieferant|empfanger"
 )
 DATE = (
     "date",
     "(payment|transaction|paid) date|date (paid|of payment|of transaction)|fecha|data|datum",
-    r".*\b(date|fecha|datum)\b.*|data (d[aeo] )?pagamento",
+    r".*\b(date|fecha|datum)\b.*|data \w+( \w+)?|\w+datum|buchungstag",
     "period|time|timestamp|datetime|step|day|week|month|quarter|periodo",
     "year",
 )
@@ -30,14 +31,17 @@ AGENT = (
     "agent",
     f"(agent|person|card ?holder|holder|employee|customer|client|member|titular|nombre|nome){_ID}",
     "name|node ?id",
+    "company|firm|organi[sz]ation|empresa",
     f"account{_ID}|id",
 )
 LEDGER: Names = {
     "date": DATE,
     "amount": (
         "amount",
-        "(payment|transaction) (amount|value)|amount (paid|.{1,3})|importe|valor|betrag|montant",
-        r"(?!.*\b((vat|tax) am|amount (of )?(vat|tax))).*\b(amount|amt|importe|valor)\b.*",
+        "(payment|transaction) (amount|value)|amount (paid|.{1,3})|"
+        "(importe|valor|monto|betrag|montant)( .{1,3})?",
+        r"(?!.*\b((vat|tax) am|amount (of )?(vat|tax)|fecha|data\b))"
+        r".*\b(amount|amt|importe|valor)\b.*",
         "((net|gross|total|invoice|payment) )?(value|total|sum|spend|cost|paid)( .{1,3})?",
         "(net|gross|expenditure|payment)( .{1,3})?",
     ),
@@ -85,6 +89,10 @@ class Roles:
         found = self.candidates(sheet.header, role)
         if len(found) > 1:
             rivals = " or ".join(f'"{sheet.header[at]}"' for at in found)
+            if len({sheet.header[at] for at in found}) == 1:
+                raise column_error(
+                    sheet, f'two columns are called "{sheet.header[found[0]]}". Rename one'
+                )
             raise column_error(sheet, f"the {role} could be {rivals}. Choose with --{role}")
         if not found and role in self.named:
             raise column_error(sheet, f'--{role} names "{self.named[role]}", which is not a column')
@@ -110,9 +118,39 @@ def ledger_columns(sheet: Sheet, roles: Roles) -> dict[str, int]:
     )
     if "flag" in roles.named:
         columns["flag"] = roles.require(sheet, "flag")
+    if "date" not in roles.named:
+        columns |= _year_beside(sheet, columns["date"])
+    if "amount" not in roles.named:
+        _require_plain_amounts(sheet)
     if len(set(columns.values())) < len(columns):
         raise column_error(sheet, "one column cannot play two roles")
     return columns
+
+
+def _named(sheet: Sheet, pattern: str) -> list[int]:
+    return [at for at, name in enumerate(sheet.header) if re.fullmatch(pattern, plain(name))]
+
+
+def _year_beside(sheet: Sheet, date: int) -> dict[str, int]:
+    """Months that start again in each year must not be folded into one year."""
+    years, name = _named(sheet, "(fiscal |financial )?year|ano|jahr"), plain(sheet.header[date])
+    if not years or name not in ("day", "week", "month", "quarter", "period", "periodo"):
+        return {}
+    if name in ("day", "week", "quarter"):
+        problem = "the date seems to be split over columns. Join them, or name one with --date"
+        raise column_error(sheet, problem)
+    return {"year": years[0]}
+
+
+def _require_plain_amounts(sheet: Sheet) -> None:
+    """Another column may give the amounts' currency or sign, and then they cannot be added."""
+    for at in _named(sheet, "currency( code)?|ccy|moneda|moeda|wahrung|dr cr|d c|debit credit"):
+        if len(kinds := read_names(sheet.columns[at])[1]) > 1:
+            raise column_error(
+                sheet,
+                f'"{sheet.header[at]}" says that some amounts are {kinds[0]} and some {kinds[1]}. '
+                "Convert them, or confirm with --amount that they can be added as they are",
+            )
 
 
 def _parties(sheet: Sheet, roles: Roles) -> dict[str, int]:
@@ -121,6 +159,11 @@ def _parties(sheet: Sheet, roles: Roles) -> dict[str, int]:
             raise InputError("Give --agent for a one-sided list, or --payer and --payee, not both.")
         return {"agent": roles.require(sheet, "agent")}
     found = {role: at for role in ("payer", "payee") if (at := roles.find(sheet, role)) is not None}
+    names = [plain(sheet.header[at]) for at in found.values()]
+    if "payer" not in roles.named and re.match(
+        "(source|origin) (supplier|vendor)", " ".join(names)
+    ):
+        del found["payer"]  # Beside a supplier, that is the system or the fund, and no party.
     if len(found) == 2:
         return found
     if not found:
@@ -129,8 +172,8 @@ def _parties(sheet: Sheet, roles: Roles) -> dict[str, int]:
     rivals = Roles({"agent": AGENT[:2]}, {}).candidates(sheet.header, "agent")
     rivals = [at for at in rivals if at != column and len(read_names(sheet.columns[at])[1]) > 1]
     if rivals and role not in roles.named:
-        names = f'"{sheet.header[rivals[0]]}" or "{sheet.header[column]}"'
+        both = f'"{sheet.header[rivals[0]]}" or "{sheet.header[column]}"'
         raise column_error(
-            sheet, f"the agent could be {names}. Choose with --agent, or give --payer and --payee"
+            sheet, f"the agent could be {both}. Choose with --agent, or give --payer and --payee"
         )
     return {"agent": column}

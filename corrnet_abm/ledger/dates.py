@@ -68,7 +68,14 @@ def read_dates(cells: pa.Array, date_format: str | None, fault: Callable[[int, s
     is_date = ~np.isnan(days).all(axis=1)
     numbers = np.array([_period_number(text) for text in texts], float)
     if counts @ (~np.isnan(numbers) & ~is_date) > counts @ is_date:
+        if np.nanmin(numbers) >= 10_101:
+            row = int(np.argmax(~np.isnan(numbers[codes])))
+            reason = "is too large for a period number"
+            raise InputError(f'{fault(row, reason)} Pass a --date-format, such as "%d%m%Y".')
         return Dates(numbers[codes], "period")
+    spans = [re.fullmatch(r"([0-9]{4})[-/]([0-9]{2})", text) for text in texts if text]
+    if len(spans) > 1 and all(span and (int(span[1]) + 1) % 100 == int(span[2]) for span in spans):
+        return Dates(np.array([_day(text[:4], 1, 1) for text in texts])[codes], "year")  # 2005/06
     if order is None:
         order = _decide_order(days, codes, texts, fault)
     unit = max((unit for _, unit in readings), key=UNITS.index, default="day")

@@ -1,5 +1,7 @@
 """The other tables that users bring: case lists, and lists of known offenders."""
 
+from collections.abc import Container
+
 import numpy as np
 import pandas as pd
 
@@ -7,7 +9,7 @@ from corrnet_abm.errors import InputError
 from corrnet_abm.ledger.columns import AGENT, DATE, LEDGER, Names, Roles, column_error
 from corrnet_abm.ledger.dates import read_dates
 from corrnet_abm.ledger.rows import Rows
-from corrnet_abm.ledger.sheets import Source, read_sheets
+from corrnet_abm.ledger.sources import Source, read_sheets
 from corrnet_abm.ledger.texts import read_flags, read_names
 
 CASES: Names = {
@@ -48,10 +50,11 @@ def read_cases(
     if dated is not None:
         opened = read_dates(rows.cells("date"), date_format, rows.fault("date")).values
         faults["date"] = np.isnan(opened) & (read_names(rows.cells("date"))[0] >= 0)
-    for row in list(sheet.overlong)[:1]:
-        raise InputError(f"{rows.place(row)} has more cells than the header. Correct it.")
+    if sheet.overlong:
+        raise InputError(f"{rows.place(min(sheet.overlong))} has more cells than the header.")
     for role, found in faults.items():
-        for row in np.flatnonzero(found & filled)[:1].tolist():
+        if (found & filled).any():
+            row = int(np.argmax(found & filled))
             raise InputError(f"{rows.fault(role)(row, f'is not a {role}')} Correct it.")
     if not filled.any():
         raise InputError(f"{sheet.name} has no cases to read.")
@@ -62,21 +65,23 @@ def read_cases(
     return cases.sort_values("opened", kind="stable", ignore_index=True)
 
 
-def read_known(source: Source) -> pd.Series:
+def read_known(source: Source, agents: Container[str]) -> pd.Series:
     """By agent: whether they are a known offender.
 
     The table is one column of ids, with or without a heading, or ids beside a column of yes or no.
+    The first cell of a single column is taken for an id only if it is among `agents`.
     """
     roles = Roles(KNOWN, {})
     [sheet] = read_sheets(source, roles.score)
     ids, labels = (roles.candidates(sheet.header, role) for role in KNOWN)
     if len(sheet.header) == 1:
         names = read_names(sheet.columns[0])[1]
-        return pd.Series(True, names if ids else names.union(sheet.header))
+        return pd.Series(True, names.union(sheet.header) if sheet.header[0] in agents else names)
     if len(ids) != 1 or len(labels) > 1:
         raise column_error(sheet, 'name the ids "agent", and at most one column "label"')
     codes, names = read_names(sheet.columns[ids[0]])
     known = read_flags(sheet.columns[labels[0]]) if labels else np.ones(len(codes))
-    for row in np.flatnonzero(np.isnan(known))[:1].tolist():
+    if np.isnan(known).any():
+        row = int(np.isnan(known).argmax())
         raise InputError(f"{sheet.fault(row, labels[0], 'is neither yes nor no')} Correct it.")
     return pd.Series(np.bincount(codes[codes >= 0], known[codes >= 0], len(names)) > 0, names)

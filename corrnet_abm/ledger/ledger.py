@@ -1,7 +1,7 @@
 """All that a detector may see: payments, with nothing that tells the truth."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -60,10 +60,6 @@ class Ledger:
     def total(self) -> float:
         return float(self.amount.sum())
 
-    def only(self, people: Iterable[Any]) -> "Ledger":
-        """The same payments, with everyone but `people` left out of panels and rankings."""
-        return replace(self, is_institution=~self.agents.isin(list(people)))
-
     def payments(self) -> pd.DataFrame:
         """A row per payment: period, payer, payee, amount; or period, agent, amount."""
         parties = {"agent": self.agents[self.payee]}
@@ -71,21 +67,30 @@ class Ledger:
             parties = {"payer": self.agents[self.payer], "payee": parties["agent"]}
         return pd.DataFrame({"period": self.periods[self.period], **parties, "amount": self.amount})
 
-    def panel(self, gross: bool = False) -> pd.DataFrame:
-        """People by periods: what each received less what they paid, or both added if `gross`."""
-        shape = (len(self.people), len(self.periods))
+    def panel(self, people: Iterable[Any] | None = None, gross: bool = False) -> pd.DataFrame:
+        """People by periods: what each received less what they paid, or both added if `gross`.
+
+        With `people`, only those of them that the ledger has.
+        """
+        shown = ~self.is_institution if people is None else self.agents.isin(list(people))
+        shape = (int(shown.sum()), len(self.periods))
         if shape[0] * shape[1] > MAX_PANEL_CELLS:
             raise InputError(
                 f"{shape[0]:,} agents by {shape[1]:,} periods is past the limit of "
                 f"{MAX_PANEL_CELLS:,} cells. Use a longer --period."
             )
-        row = np.where(self.is_institution, -1, np.cumsum(~self.is_institution) - 1)
-        cells = np.zeros(shape)
+        row, cells, flow = (
+            np.where(shown, np.cumsum(shown) - 1, -1),
+            np.zeros(shape),
+            np.zeros(shape[0]),
+        )
         amount = np.abs(self.amount) if gross else self.amount
-        _post(cells, row, self.payee, self.period, amount, 1.0)
+        _post(cells, flow, row, self.payee, self.period, amount)
         if self.payer is not None:
-            _post(cells, row, self.payer, self.period, amount, 1.0 if gross else -1.0)
-        return pd.DataFrame(cells, self.people, self.periods.rename("period"), copy=False)
+            _post(cells, flow, row, self.payer, self.period, amount if gross else -amount)
+        _sweep_dust(cells, flow)
+        index = self.agents[shown].rename("agent")
+        return pd.DataFrame(cells, index, self.periods.rename("period"), copy=False)
 
     def by_person(self, weights: Floats | None = None) -> Floats:
         """For each of `people`: the sum of `weights` over their payments, or their number."""
@@ -104,11 +109,20 @@ class Ledger:
 
 
 @kernel
-def _post(cells: Floats, row: Ints, agent: Ints, period: Ints, amount: Floats, sign: float) -> None:
+def _post(
+    cells: Floats, flow: Floats, row: Ints, agent: Ints, period: Ints, amount: Floats
+) -> None:
     for payment in range(len(amount)):
         person = row[agent[payment]]
         if person >= 0:
-            total = cells[person, period[payment]] + sign * amount[payment]
-            # Sums that cancel must leave exactly zero, which means missing, not rounding dust.
-            cancels = abs(total) < 1e-11 * abs(amount[payment])
-            cells[person, period[payment]] = 0.0 if cancels else total
+            cells[person, period[payment]] += amount[payment]
+            flow[person] += abs(amount[payment])
+
+
+@kernel
+def _sweep_dust(cells: Floats, flow: Floats) -> None:
+    """Sums that cancel must leave exactly zero, which means missing, in any order of rows."""
+    for person in range(len(cells)):
+        for period in range(cells.shape[1]):
+            if abs(cells[person, period]) < 4e-15 * flow[person]:
+                cells[person, period] = 0.0

@@ -10,12 +10,13 @@ import pandas as pd
 from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.errors import InputError
 from corrnet_abm.ledger.amounts import read_amounts
-from corrnet_abm.ledger.columns import Roles, column_error, plain
+from corrnet_abm.ledger.columns import LEDGER, Roles, column_error, plain
 from corrnet_abm.ledger.dates import MONTHS, is_date
 from corrnet_abm.ledger.ledger import Ledger, Reading
-from corrnet_abm.ledger.rows import Rejects, Rows, is_total, mentions_total
-from corrnet_abm.ledger.sheets import Sheet
+from corrnet_abm.ledger.rows import Rejects, Rows
+from corrnet_abm.ledger.sheet import Sheet
 from corrnet_abm.ledger.texts import distinct, read_names
+from corrnet_abm.ledger.totals import RunningTotal, is_total, mentions_total, total_like
 
 _NUMBERED = re.compile(r"(p|t|m|w|q|y|fy|period|month|week|day|quarter|year|step)? ?\d+( \d+)?")
 _MISSING = {"", "-", "\u2013", "na", "n/a", "nan", "null"}
@@ -40,7 +41,10 @@ def agent_column(sheet: Sheet, roles: Roles) -> int | None:
     if len(others) == 1 and not roles.named:
         return others[0] if others[0] < periods[0] or sheet.metadata else None
     is_panel = len(periods) > 1 and (len(periods) > len(others) > 0 or bool(roles.named))
-    return roles.require(sheet, "agent") if is_panel else None
+    parties = Roles(
+        {"agent": (*LEDGER["agent"][:2], *LEDGER["payee"], *LEDGER["agent"])}, roles.named
+    )
+    return parties.require(sheet, "agent") if is_panel else None
 
 
 def read_panels(
@@ -49,21 +53,35 @@ def read_panels(
     """Each period column of each sheet is a strip of cells, and the strips are read end to end."""
     notices = [note for pair in zip(sheets, agent_columns, strict=True) for note in _ignored(*pair)]
     rows = Rows(sheets, [{"agent": at} for at in agent_columns])
-    strips = [
-        (number, at) for number, each in enumerate(sheets) for at in period_columns(each.header)
-    ]
-    cells = Rows([sheets[number] for number, _ in strips], [{"amount": at} for _, at in strips])
-    starts = np.cumsum([0, *map(len, sheets)])
-    row = np.concatenate([np.arange(starts[number], starts[number + 1]) for number, _ in strips])
-    period, periods = pd.Index([sheets[number].header[at] for number, at in strips]).factorize()
+    strips = [(sheet, at) for sheet in sheets for at in period_columns(sheet.header)]
+    cells = Rows([sheet for sheet, _ in strips], [{"amount": at} for _, at in strips])
+    starts = dict(zip(sheets, np.cumsum([0, *map(len, sheets)]), strict=False))
+    row = np.concatenate([starts[sheet] + np.arange(len(sheet)) for sheet, _ in strips])
+    strip = np.repeat(np.arange(len(strips)), list(map(len, cells.sheets)))
     amount = read_amounts(cells.cells("amount"), decimal, cells.fault("amount"))
     agent, names = read_names(rows.cells("agent"))
 
-    keep = _sift(rows, cells, row, amount, agent, names, rejects)
+    keep, totals = _sift(rows, cells, row, amount, agent, names, rejects)
+    if totals:
+        notices.append(f"Totals left out: {len(totals):,}, from {rows.place(totals[0])} on.")
     if not keep.any():
         raise InputError(f"{sheets[0].name} has no agents to read.")
-    used, agent = np.unique(np.where(keep, agent, agent[keep][0]), return_inverse=True)
+    labels = pd.Index([sheet.header[at] for sheet, at in strips])
     paid = keep[row] & (np.nan_to_num(amount) != 0)
+    is_sum = _sum_columns(labels, np.bincount(strip[paid], amount[paid], len(strips)))
+    if is_sum.any():
+        notices.append(f"Columns left out as sums of others: {', '.join(labels[is_sum])}.")
+    paid &= ~is_sum[strip]
+    periods = labels[~is_sum].unique()
+    period = periods.get_indexer(labels)[strip[paid]]
+    used, agent = np.unique(np.where(keep, agent, agent[keep][0]), return_inverse=True)
+    if len(sheets) > 1:
+        cell = pd.Series(strip[paid]).groupby(agent[row[paid]] * len(periods) + period)
+        if (cell.nunique() > 1).any():
+            raise InputError(
+                f"{sheets[0].name} and another panel give one agent twice for one period. If they "
+                "are different years, put the year in the headings, as in Jan 2023."
+            )
     reading = Reading(
         files=tuple(sheet.name for sheet in sheets),
         rows=int(keep.sum()),
@@ -75,11 +93,23 @@ def read_panels(
         skipped_amount=rejects.amount,
         notices=(*rejects.notices(), *notices),
     )
-    period = np.repeat(period, list(map(len, cells.sheets)))[paid]
     no_institutions = np.zeros(len(used), bool)
     return Ledger(
         names[used], periods, period, None, agent[row[paid]], amount[paid], no_institutions, reading
     )
+
+
+def _sum_columns(labels: pd.Index, sums: Floats) -> Bools:
+    """Columns such as Q1 among months: named unlike most, and equal to the sum of others."""
+    forms = labels.map(
+        lambda label: "" if plain(label) in MONTHS else re.sub(r"\d{1,3}", "9", label)
+    )
+    is_sum, running = np.zeros(len(labels), bool), RunningTotal(sums)
+    for at in np.flatnonzero(forms != forms.value_counts().idxmax()).tolist():
+        if running.rows_summed(at, sums[at]) > 1:
+            running.set_aside(at)
+            is_sum[at] = True
+    return is_sum
 
 
 def _ignored(sheet: Sheet, agent_column: int) -> list[str]:
@@ -112,24 +142,31 @@ def _sift(
     agent: Ints,
     names: pd.Index,
     rejects: Rejects,
-) -> Bools:
-    """The rows that are agents. `row` and `amount` are by cell, and `agent` is by row."""
+) -> tuple[Bools, list[int]]:
+    """The rows that are agents, and those that are totals. `row` and `amount` are by cell."""
     sums = np.bincount(row, np.nan_to_num(amount), len(agent))
-    is_label = np.array([is_total(name) for name in names] + [True])
-    is_rule = np.array([not plain(name) for name in names] + [True])  # such as "-----"
-    keep = ~is_label[agent] & ~(is_rule[agent] & (sums == 0))
+    running, totals = RunningTotal(sums), list[int]()
+    for at in np.flatnonzero(np.append(total_like(names), True)[agent] & (sums != 0)).tolist():
+        # Totals of rounded cells are a little out, so a plain "Total" that comes last is trusted.
+        is_last = agent[at] >= 0 and is_total(names[agent[at]]) and not sums[at + 1 :].any()
+        is_near = is_last and np.isclose(sums[at], sums[:at].sum() - sums[totals].sum(), rtol=0.01)
+        if is_near or running.rows_summed(at, sums[at], at - rows.locate(at)[2]):
+            running.set_aside(at)
+            totals.append(at)
+    is_rule = np.array([not plain(name) for name in names] + [True])  # blank, or such as "-----"
+    keep = ~(is_rule[agent] & (sums == 0))
+    keep[totals] = False
     unread = np.flatnonzero(np.isnan(amount) & keep[row])
     codes, texts = distinct(cells.cells("amount").take(unread))
     is_bad = np.array([text.lower() not in _MISSING for text in texts.to_pylist()], bool)
     faults: dict[int, Callable[[], str]] = {}
     for cell in unread[is_bad[codes]].tolist():
         faults.setdefault(int(row[cell]), partial(cells.fault("amount"), cell, "is not a number"))
-    unnamed = (agent < 0) & (sums != 0) & ~np.isclose(sums, sums[keep].sum())
-    for at in np.flatnonzero(unnamed).tolist():
+    for at in np.flatnonzero(keep & (agent < 0)).tolist():
         faults[at] = partial(rows.fault("agent"), at, "is not a name")
     for at, _, _ in rows.overlong():
         faults[at] = partial(rows.fault("agent"), at, "has more cells than the header")
     for at in sorted(faults):
         rejects.add(faults[at], sums[at])
         keep[at] = False
-    return np.asarray(keep)
+    return np.asarray(keep), totals

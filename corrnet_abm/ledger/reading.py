@@ -1,17 +1,23 @@
 """The reader for ledgers that users bring."""
 
-from collections.abc import Sequence
+import filecmp
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from io import IOBase
+from itertools import combinations
+from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
-from corrnet_abm.errors import InputError
+from corrnet_abm.errors import InputError, require_at_most
 from corrnet_abm.ledger.columns import LEDGER, Roles, ledger_columns
 from corrnet_abm.ledger.ledger import Ledger
 from corrnet_abm.ledger.lists import read_list
 from corrnet_abm.ledger.panels import agent_column, period_columns, read_panels
 from corrnet_abm.ledger.rows import Rejects, Rows
-from corrnet_abm.ledger.sheets import MAX_ROWS, Sheet, Source, read_sheets, require_at_most
+from corrnet_abm.ledger.sheet import MAX_ROWS, Sheet
+from corrnet_abm.ledger.sources import Source, read_sheets
 
 MAX_AGENTS = 2_000_000
 
@@ -38,7 +44,7 @@ def read_ledger(
     """
     given = {"date": date, "amount": amount, "payer": payer, "payee": payee, "agent": agent}
     roles = Roles(LEDGER, {role: name for role, name in (given | {"flag": flag}).items() if name})
-    tables = ledger_sheets(source, roles, sheets)
+    tables = ledger_sheets(source, roles, [sheets] if isinstance(sheets, str) else sheets)
     rejects = Rejects(skip_bad_rows)
     agent_columns = [at for table in tables if (at := agent_column(table, roles)) is not None]
     if len(agent_columns) == len(tables):
@@ -52,24 +58,48 @@ def read_ledger(
         for table, found in zip(tables, columns, strict=True):
             if found.keys() != columns[0].keys():
                 raise InputError(
-                    f"Of {tables[0].name} and {table.name}, one names both payer and payee and "
-                    "the other does not. Name the columns with --agent, or --payer and --payee."
+                    f"Of {tables[0].name} and {table.name}, one has columns for "
+                    f"{', '.join(columns[0])}, and the other for {', '.join(found)}. "
+                    "Name them by option."
                 )
         ledger = read_list(Rows(tables, columns), period, date_format, decimal, rejects)
     require_at_most(MAX_AGENTS, len(ledger.agents), "agents", "The ledger")
-    return ledger
+    assert ledger.reading
+    unread = [notice for table in tables for notice in table.notices]
+    notices = (*ledger.reading.notices, *unread, *_doubtful_names(ledger.people))
+    return replace(ledger, reading=replace(ledger.reading, notices=notices))
+
+
+def _doubtful_names(people: pd.Index) -> Iterator[str]:
+    """Names are never merged or dropped on a guess, but some deserve a second look."""
+    lower = people.str.lower()
+    if len(twins := people[lower.duplicated()]):
+        yield (
+            f'Names that differ from another only in case, such as "{twins[0]}", are separate '
+            f"agents: {len(twins):,}."
+        )
+    labels = people[
+        lower.str.fullmatch("(grand |sub-? ?)?total:?|(opening|closing) balance|saldo.*")
+    ]
+    if len(labels):
+        yield f'"{labels[0]}" is ranked as an agent: its sums are not those of other rows.'
 
 
 def ledger_sheets(
     source: Source | Sequence[Source], roles: Roles, sheets: Sequence[str] = ()
 ) -> list[Sheet]:
     """The tables in the sources, each from its header down."""
-    sources = [source] if isinstance(source, str | Path | pd.DataFrame) else list(source)
-    paths = [Path(each).resolve() for each in sources if isinstance(each, str | Path)]
-    if not sources:
-        raise InputError("Give at least one file.")
-    if twice := [path for path in paths if paths.count(path) > 1]:
-        raise InputError(f"{twice[0].name} is given twice, which would double its payments.")
+    sources = (
+        list(source)
+        if isinstance(source, Iterable) and not isinstance(source, str | pd.DataFrame | IOBase)
+        else [source]
+    )
+    if not sources or not all(isinstance(each, str | PathLike | pd.DataFrame) for each in sources):
+        raise InputError("A ledger is read from a path, a DataFrame, or a list of them.")
+    files = [each for each in sources if isinstance(each, str | Path) and Path(each).is_file()]
+    for one, other in combinations(files, 2):
+        if filecmp.cmp(one, other, shallow=False):
+            raise InputError(f"{one} and {other} are the same, so its payments would count twice.")
 
     def score(row: Sequence[str]) -> int:
         named = roles.score(row)

@@ -1,6 +1,5 @@
 """The rows of several sheets taken as one table, and what becomes of those that cannot be read."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -8,20 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from corrnet_abm.errors import InputError
-from corrnet_abm.ledger.columns import plain
-from corrnet_abm.ledger.sheets import Sheet
+from corrnet_abm.ledger.sheet import Sheet
 from corrnet_abm.ledger.texts import joined
-
-_TOTAL = r"(grand |sub ?|overall )?(totals?|totale[sn]?|totais|sum|suma|soma|summe|gesamt\w*)"
-
-
-def is_total(text: str) -> bool:
-    """Whether a cell says "Total" and no more."""
-    return bool(re.fullmatch(f"{_TOTAL}( general| geral| amount| spend)?", plain(text)))
-
-
-def mentions_total(text: str) -> bool:
-    return bool(re.search(rf"\b{_TOTAL}\b", plain(text)))
 
 
 @dataclass(frozen=True)
@@ -83,13 +70,10 @@ class Rejects:
     def notices(self) -> list[str]:
         if not self.rows:
             return []
-        unknown = f" ({self.unknown_amounts:,} with no readable amount)" * bool(
-            self.unknown_amounts
-        )
-        return [
-            f"Skipped {counted(self.rows, 'bad row')}, holding {self.amount:,.2f}{unknown}. "
-            f"The first: {self.first}"
-        ]
+        skipped = f"Skipped {counted(self.rows, 'bad row')}, holding {self.amount:,.2f}"
+        if self.unknown_amounts:
+            skipped += f" ({self.unknown_amounts:,} with no readable amount)"
+        return [f"{skipped}. The first: {self.first}"]
 
 
 def counted(count: int, noun: str) -> str:

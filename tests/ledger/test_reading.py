@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import corrnet_abm as cn
-from corrnet_abm.ledger import sheets
+from corrnet_abm.ledger import delimited, workbooks
 
 NAMES = [
     "007",
@@ -135,6 +135,7 @@ def test_any_ordinary_form_reads_back_the_same_or_asks(
         ([",82", "1.234", "5"], [0.82, 1234, 5]),
         (["-£52,897.54", "£-3", "\u22124"], [-52897.54, -3, -4]),
         (["1.61E+12", "2,5e-1", "12,34,567.80"], [1.61e12, 0.25, 1234567.8]),
+        (["£ - ", "£1.50"], [0, 1.5]),
         (["0.125", "1.250"], [0.125, 1.25]),
         (["1,234,567", "1,234"], [1234567, 1234]),
     ],
@@ -158,6 +159,26 @@ def test_a_doubtful_amount_stops_the_run_at_its_cell(cell):
     [
         (months(["1,234", "500"]), "--decimal", {"decimal": "."}, 1734),
         (months(["1.234", "500"]), "--decimal", {"decimal": "."}, 501.234),
+        (
+            months(["3,200"] * 11 + ["1,20"]),
+            "--decimal",
+            {"decimal": ".", "skip_bad_rows": True},
+            35200,
+        ),
+        (HEAD + "22122023,a,1\n", "--date-format", {"date_format": "%d%m%Y"}, 1),
+        (
+            "date,agent,amount,note\n1,a,1.5,\n2,b,32,066.50,\n",
+            "row 3.*run on",
+            {"skip_bad_rows": True},
+            1.5,
+        ),
+        (
+            "date,agent,amount,Currency\n1,a,1,GBP\n2,b,2,JPY\n",
+            "GBP and some JPY",
+            {"amount": "amount"},
+            3,
+        ),
+        ("year,week,agent,amount\n2020,1,a,1\n", "split over columns", {"date": "week"}, 1),
         (HEAD + "01/02/2020,a,1\n", "two ways", {"date_format": "%d/%m/%Y"}, 1),
         (HEAD + "15-01-20,a,1\n", "%y-%m-%d", {"date_format": "%y-%m-%d"}, 1),
         (
@@ -212,6 +233,9 @@ def test_doubt_is_named_and_the_named_option_settles_it(text, message, mend, tot
         (HEAD, "no payments"),
         (months(["$1.00", "€2.00"]), "one currency"),
         ('date,agent,amount,note\n1,a,1,"open\n2,b,1,x\n3,b,1,y\n', "row 2: a quote"),
+        ('date,agent,amount,note\r1,a,1,"open\r2,b,1,x\r3,b,1,y\r', "row 2: a quote"),
+        ('date,agent,amount,note\n1,a,1,x\n1,a,1,"\n2,b,1,"\n3,b,1,y\n', "row 3: a quote"),
+        (HEAD + "1,a,1\namount,agent,date\n2,b,3\n", "row 3 starts a table"),
         (HEAD + "1,a,1\n900000,a,1\n", "limit is 10,000"),
         ("2020-01-05,a,b,362\n2020-01-06,a,b,1\n", "no column looks like"),
     ],
@@ -251,6 +275,7 @@ def test_a_nearer_stray_date_is_pointed_out_and_does_not_set_the_period():
         ("May-10", "15-Jun-10", "month", 2),
         ("2020Q1", "Q3 2020", "quarter", 3),
         ("3", "12", "period", 10),
+        ("2005/06", "2010/11", "year", 6),
         ("15 de enero de 2020", "2020-12-01T23:30:00-05:00", "month", 12),
     ],
 )
@@ -263,6 +288,7 @@ def test_the_panel_is_net_and_sums_that_cancel_are_exactly_zero():
     ledger = read("period,payer,payee,amount\n1,a,b,0.1\n1,a,b,0.2\n1,b,c,0.3\n2,c,a,5\n")
     assert ledger.panel().loc["b"].tolist() == [0, 0]
     assert ledger.panel().to_numpy() == pytest.approx(np.array([[-0.3, 5], [0, 0], [0.3, -5]]))
+    assert not read(f"{HEAD}1,a,250000.10\n1,a,-250000\n1,a,-0.10\n").panel().any(axis=None)
     assert ledger.panel(gross=True).loc["b", 1] == pytest.approx(0.6)
 
 
@@ -292,11 +318,51 @@ def test_monthly_exports_read_as_one_and_settle_each_others_dates():
     [
         "agent,1,2,3\na,1.5,,3\nb,0,2,-\n",
         "Spend\n\n;Jan;Feb;Mar;Total\na;1,5;;3;4,5\nb;;2;NA;2\nTotal;1,5;2;3;6,5\n",
+        "Supplier,Jan,Feb,Mar,Q1\na,1.5,,3,4.5\nb,,2,,2\nAll suppliers,1.5,2,3,6.5\n",
         "Name,Region,2020-01,2020-02,2020-03\na,N,1.5,,3\nb,S,,2\n",
     ],
 )
 def test_panels_in_their_usual_forms(text):
     assert read(text).panel().to_numpy().tolist() == [[1.5, 0, 3], [0, 2, 0]]
+
+
+def test_a_total_is_told_from_a_firm_of_that_name_by_adding_up():
+    rows = [
+        "01-15,a,1",
+        "01-16,Total,5",
+        "01-31,Total,6",
+        "02-15,a,2",
+        "02-16,b,2",
+        "02-28,Subtotal,4",
+        "02-28,Grand Total,10",
+    ]
+    ledger = read(HEAD + "".join(f"2020-{row}\n" for row in rows))
+    assert ledger.amount.tolist() == [1, 5, 2, 2] and "3, from" in ledger.reading.notices[0]
+    assert read("agent,1,2\nSoma,1,2\nb,5,6\nTotal 2020,6,8\n").people.tolist() == ["b", "Soma"]
+
+
+def test_years_are_never_folded_into_one():
+    ledger = read("Year,Month,Supplier,Amount\n2022,1,a,1\n2022,Feb,a,2\n2023,1,a,3\n")
+    assert (len(ledger.periods), ledger.reading.last) == (13, "2023-01-01")
+    for year in (2022, 2023):
+        Path(f"{year}.csv").write_text(f"agent,Jan,Feb\na,1,{year}\n")
+    with pytest.raises(cn.InputError, match="put the year in the headings"):
+        cn.read_ledger(["2022.csv", "2023.csv"])
+
+
+def test_a_cell_with_line_breaks_is_one_cell():
+    assert read('date,agent,amount,address\n1,a,1,"1 High St,\nTown"\n2,b,2,\n').total == 3
+
+
+def test_merged_names_fill_their_rows_and_other_sheets_are_pointed_out():
+    book = openpyxl.Workbook()
+    for row in (["period", "agent", "amount"], [1, "a", 1], [2, None, 2]):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.create_sheet("About")["A1"] = "cover"
+    book.save("l.xlsx")
+    ledger = cn.read_ledger("l.xlsx")
+    assert ledger.panel().loc["a"].tolist() == [1, 2] and "About" in ledger.reading.notices[0]
 
 
 def test_a_panels_other_columns_are_never_dropped_in_silence():
@@ -368,12 +434,12 @@ def test_input_past_a_limit_is_refused(monkeypatch):
     book.save("far.xlsx")
     with pytest.raises(cn.InputError, match="farthest value"):
         cn.read_ledger("far.xlsx")
-    monkeypatch.setattr(sheets, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 1000)
     with zipfile.ZipFile("packed.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 2000)
     with pytest.raises(cn.InputError, match="bytes unpacked"):
         cn.read_ledger("packed.xlsx")
-    monkeypatch.setattr(sheets, "MAX_ROWS", 3)
+    monkeypatch.setattr(delimited, "MAX_ROWS", 3)
     with pytest.raises(cn.InputError, match="rows, and the limit is 3"):
         read(months(range(5)))
 
@@ -386,7 +452,7 @@ def test_a_file_of_the_wrong_kind_is_refused(name):
 
 
 def test_known_ids_with_or_without_a_heading_or_labels():
-    for text in ("007\nb\n", "id\n007\nb\n", "nodeid,isFraud\n007,1\nb,1\nc,0\n"):
+    for text in ("007\nb\n", "suspects\n007\nb\n", "nodeid,isFraud\n007,1\nb,1\nc,0\n"):
         Path("known.csv").write_text(text)
-        known = cn.read_known("known.csv")
+        known = cn.read_known("known.csv", ["007", "b"])
         assert sorted(known.index[known]) == ["007", "b"]
