@@ -1,8 +1,10 @@
-"""Reading users' text, and writing results so that nothing is lost or left half done."""
+"""Reading users' files and modules, and writing results so that nothing is lost or half done."""
 
+import importlib
 import re
 import secrets
 import shutil
+import sys
 import tomllib
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
@@ -33,6 +35,17 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(decode(path.read_bytes(), str(path)))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
+
+
+def import_named(reference: str) -> Any:
+    """What `module:name` stands for. The module may be a file in the working folder."""
+    module, _, name = reference.partition(":")
+    if "" not in sys.path:
+        sys.path.append("")
+    try:
+        return getattr(importlib.import_module(module.removesuffix(".py")), name)
+    except Exception as error:
+        raise InputError(f'Cannot load "{reference}": {error}.') from error
 
 
 def require_unused(path: Path, overwrite: bool = False) -> None:
@@ -81,12 +94,25 @@ def staged(path: Path, overwrite: bool = False) -> Iterator[Path]:
         yield staging / "new"
         require_unused(path, overwrite)
         if path.is_dir() and (staging / "new").is_dir():
+            # What a user has put beside the old results stays.
+            shutil.copytree(
+                path,
+                staging / "new",
+                copy_function=_copy_if_absent,
+                dirs_exist_ok=True,
+                symlinks=True,
+            )
             path.rename(staging / "old")
         (staging / "new").replace(path)
     finally:
         if (staging / "old").exists() and not path.exists():
             (staging / "old").rename(path)
         shutil.rmtree(staging)
+
+
+def _copy_if_absent(source: str, target: str) -> None:
+    if not Path(target).exists():
+        shutil.copy2(source, target)
 
 
 def write_text(path: Path, text: str, overwrite: bool = False) -> None:

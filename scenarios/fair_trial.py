@@ -29,7 +29,7 @@ WORLDS = {
 def precision(trial):
     """Average precision on recidivists, among offenders."""
     offenders = trial.truth.query("scandals > 0")
-    known = trial.ledger.only(offenders.index)
+    known = trial.ledger.panel(offenders.index)
 
     def ranked(panel, components=None):
         ranker = cn.InformationRanking(components).fit(panel)
@@ -37,11 +37,11 @@ def precision(trial):
 
     scores = {
         "everyone, net": ranked(trial.ledger.panel()),
-        "offenders, net": ranked(known.panel()),
-        "offenders, gross": ranked(known.panel(gross=True)),
-        **{f"offenders, net, k={k}": ranked(known.panel(), k) for k in (1, 3, 10, 30)},
-        "volume": cn.detect(known, "volume").scores,
-        "random": cn.detect(known, "random").scores,
+        "offenders, net": ranked(known),
+        "offenders, gross": ranked(trial.ledger.panel(offenders.index, gross=True)),
+        **{f"offenders, net, k={k}": ranked(known, k) for k in (1, 3, 10, 30)},
+        "volume": cn.detect(trial.ledger, "volume").scores,
+        "random": cn.detect(trial.ledger, "random").scores,
     }
     return {
         name: cn.score(each, offenders["recidivist"])["average_precision"]
@@ -51,7 +51,7 @@ def precision(trial):
 
 def assumptions(trial):
     """How dense the offenders' panel is, and how much of it three factors hold."""
-    panel = trial.ledger.only(trial.truth.query("scandals > 0").index).panel()
+    panel = trial.ledger.panel(trial.truth.query("scandals > 0").index)
     return {
         "observed": (panel != 0).mean(axis=None),
         "three factors": cn.InformationRanking(3).fit(panel).captured_share_,

@@ -8,7 +8,9 @@ import sys
 import corrnet_abm as cn
 from corrnet_abm.report import charts
 
-RUNS = 2 if "--quick" in sys.argv else 200
+QUICK = "--quick" in sys.argv
+FIGURES = "runs/figures" if QUICK else "docs/figures"
+RUNS = 2 if QUICK else 200
 
 # The reform halves the critical rate, from the third year on.
 critical_rate = cn.critical("brazil", 5 * RUNS, sizes=[]).critical_rate
@@ -31,4 +33,4 @@ for replacement in (0, 1):
     curves = comparison.curves().query("outcome == 'giant_fraction'").set_index("period")
     lines = dict(list(curves.groupby("scenario", sort=False)))
     chart = charts.lines(f"Giant component, replacement {replacement}", lines, "period", share=True)
-    charts.save(chart, f"docs/figures/policies-{replacement}.svg")
+    charts.save(chart, f"{FIGURES}/policies-{replacement}.svg")

@@ -12,6 +12,7 @@ import corrnet_abm as cn
 from corrnet_abm.report import charts
 
 QUICK = "--quick" in sys.argv
+FIGURES = "runs/figures" if QUICK else "docs/figures"
 
 # Where does the published rule join its scandals into one network?
 published = cn.load_scenario("published", {"growth.scandals": 1000})
@@ -26,7 +27,7 @@ chart = charts.lines(
     marks={"critical": transition.critical_rate},
     share=True,
 )
-charts.save(chart, "docs/figures/critical.svg")
+charts.save(chart, f"{FIGURES}/critical.svg")
 
 # How near do the published and the fitted rule come to each country's figures?
 for country in ("brazil", "spain"):
@@ -58,7 +59,7 @@ curves = dict(list(runs.groupby("order", sort=False)))
 chart = charts.lines(
     "Giant component of brazil, as people are removed", curves, "people removed", share=True
 )
-charts.save(chart, "docs/figures/dismantling.svg")
+charts.save(chart, f"{FIGURES}/dismantling.svg")
 
 # Does the fit recover parameters that we know, and do its intervals cover them 95% of the time?
 rng, covered = np.random.default_rng(0), []

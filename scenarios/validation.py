@@ -11,6 +11,7 @@ import corrnet_abm as cn
 from corrnet_abm.report import charts
 
 QUICK = "--quick" in sys.argv
+FIGURES = "runs/figures" if QUICK else "docs/figures"
 FRESH_SEEDS = 2027  # No detector was tuned on the seeds that follow from this one.
 OUTLIER_MODELS = {
     "IForest": "pyod.models.iforest:IForest",
@@ -46,4 +47,4 @@ for country, monitor, preference in product(
         "average precision",
         mark=result.table(metric="chance")["mean"].iloc[0],
     )
-    charts.save(chart, f"docs/figures/validation-{country}.svg")
+    charts.save(chart, f"{FIGURES}/validation-{country}.svg")

@@ -9,6 +9,7 @@ import corrnet_abm as cn
 from corrnet_abm.report import charts
 
 QUICK = "--quick" in sys.argv
+FIGURES = "runs/figures" if QUICK else "docs/figures"
 DETECTORS = [
     "information",
     "broker",
@@ -41,7 +42,7 @@ for key, values in CONDITIONS.items():
     curves = dict(list(summary.groupby("detector", sort=False)))
     log = "x" if key in ("periods", "monitor.false_alarm_rate") else ""
     chart = charts.lines("Average precision on recidivists", curves, key, share=True, log=log)
-    charts.save(chart, f"docs/figures/where-{key.rpartition('.')[2]}.svg")
+    charts.save(chart, f"{FIGURES}/where-{key.rpartition('.')[2]}.svg")
 
 # Most auditors have no monitor: their ledger holds every payment.
 unfiltered = cn.load_scenario("brazil", {"monitor.sensitivity": 1, "monitor.false_alarm_rate": 1})

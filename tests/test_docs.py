@@ -59,7 +59,9 @@ def test_a_study_script_runs_and_makes_figures_that_the_docs_have(script, monkey
     monkeypatch.setattr(sys, "argv", [str(script), "--quick"])
     runpy.run_path(str(script), run_name="__main__")
     assert capsys.readouterr().out
-    assert all((ROOT / figure).is_file() for figure in Path().glob("docs/figures/*"))
+    assert all(
+        (ROOT / "docs/figures" / made.name).is_file() for made in Path().glob("runs/figures/*")
+    )
 
 
 def test_links_lead_somewhere():

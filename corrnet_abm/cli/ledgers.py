@@ -59,7 +59,13 @@ def detect(
     """Rank the agents of your own ledger or panel."""
     gc.disable()  # As in `run`.
     from corrnet_abm.files import require_unused
-    from corrnet_abm.report.findings import CAUTION, conclusion, describe_input, top_table
+    from corrnet_abm.report.findings import (
+        CAUTION,
+        conclusion,
+        describe_factors,
+        describe_input,
+        top_table,
+    )
 
     detector = _detector(method, {"n_components": components, "threshold": threshold})
     if report:
@@ -80,7 +86,7 @@ def detect(
         sheets=sheet or (),
         skip_bad_rows=skip_bad_rows,
     )
-    known = cn.read_known(truth) if truth else None
+    known = cn.read_known(truth, ledger.people) if truth else None
     notice(
         "\n".join([describe_input(ledger), *(ledger.reading.notices if ledger.reading else ()), ""])
     )
@@ -89,6 +95,8 @@ def detect(
         with progress_bar("Resampling") as progress:
             detection = cn.with_stability(detection, stability, seed, progress)
     facts, verdict = _facts(detection), conclusion(detection)
+    if detection.ranker:
+        verdict += f" {describe_factors(detection.ranker)}"
     if known is not None:
         facts["truth"], scored = _against_truth(detection, known, top)
         verdict += f" {scored}"

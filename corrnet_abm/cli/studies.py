@@ -75,9 +75,9 @@ def sweep(
     notice(f"The rows are in {folder / 'results.parquet'}, beside report.html\n")
     summary = result.summary()
     facts = {"folder": folder, "summary": summary, "failures": result.failures}
-    readable = [summary.head(MAX_PRINTED_ROWS)] + [result.failures.head(10)] * bool(
-        len(result.failures)
-    )
+    readable = [summary.head(MAX_PRINTED_ROWS).astype(dict.fromkeys(design, str))]
+    if len(result.failures):
+        readable.append(result.failures.head(10))
     if len(summary) > MAX_PRINTED_ROWS and output is Format.TABLE:
         notice(
             f"The first {MAX_PRINTED_ROWS} of {len(summary):,} rows follow; --format csv gives all."
@@ -104,7 +104,7 @@ def validate(
 ) -> None:
     """Score every detector against the truth, over many seeds."""
     scenario = scenario_from(scenario_name, settings)
-    save = _saver(out, f"validate-{scenario.name}", overwrite)
+    save = _saver(out, "validate", scenario, overwrite)
     with _resources("Validating", jobs, cluster) as resources:
         result = cn.validate(
             scenario, replicates, detectors=method or (), budget=budget, seed=seed, **resources
@@ -141,7 +141,7 @@ def critical(
     from corrnet_abm.experiments.transition import SIZES
 
     scenario = scenario_from(scenario_name, settings)
-    save = _saver(out, f"critical-{scenario.name}", overwrite)
+    save = _saver(out, "critical", scenario, overwrite)
     with _resources("Growing networks", jobs, cluster) as resources:
         result = cn.critical(scenario, replicates, sizes=size or SIZES, seed=seed, **resources)
     tables = {"by_size": result.by_size, "curve": result.curve.reset_index()}
@@ -214,7 +214,7 @@ def compare(
     scenario_names: Annotated[
         list[str],
         Argument(
-            metavar="SCENARIO SCENARIO...",
+            metavar="SCENARIO",
             help="The first is the reference. Each may add settings: brazil+enforcement.budget=10",
         ),
     ],
@@ -229,7 +229,7 @@ def compare(
 ) -> None:
     """Compare policies on paired seeds."""
     scenarios = [_with_own_settings(text, settings) for text in scenario_names]
-    save = _saver(out, f"compare-{scenarios[0].name}", overwrite)
+    save = _saver(out, "compare", scenarios[0], overwrite)
     with _resources("Comparing", jobs, cluster) as resources:
         result = cn.compare(scenarios, replicates, seed=seed, **resources)
     summary = result.summary()
@@ -257,22 +257,23 @@ def _resources(label: str, jobs: int | None, cluster: str | None) -> Iterator["R
 
 
 def _saver(
-    out: Path | None, label: str, overwrite: bool
+    out: Path | None, study: str, scenario: "cn.Scenario", overwrite: bool
 ) -> Callable[[Any, Mapping[str, "pd.DataFrame"]], None]:
     """Check the place for a study's folder now, and return what writes it after the work."""
     from corrnet_abm.files import require_replaceable, staged, unused_folder
 
+    manifest = f"{study}.json"
     if out:
-        require_replaceable(out, "study.json", overwrite)
+        require_replaceable(out, manifest, overwrite)
 
     def save(result: Any, tables: Mapping[str, "pd.DataFrame"]) -> None:
         from corrnet_abm.experiments.provenance import write_manifest
         from corrnet_abm.report.tables import to_csv
 
-        folder = out or unused_folder(label)
+        folder = out or unused_folder(f"{study}-{scenario.name}")
         with staged(folder, overwrite) as draft:
             cn.write_report(result, draft / "report.html")
-            write_manifest(draft / "study.json", {"seed": result.seed, "verdict": result.verdict()})
+            write_manifest(draft / manifest, {"seed": result.seed, "verdict": result.verdict()})
             for name, table in tables.items():
                 (draft / f"{name}.csv").write_text(to_csv(table), encoding="utf-8")
         notice(f"The report is {folder / 'report.html'}\n")

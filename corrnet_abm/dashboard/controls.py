@@ -51,7 +51,7 @@ def controls(session: Session, restart: Restart, error: str) -> None:
     if not unfolded.value:
         return
     # Observed sizes, where a scenario has them, take the place of the law of sizes.
-    idle = ["growth.size_scale"] * bool(session.scenario.growth.size_counts)
+    idle = ["growth.size_scale"] if session.scenario.growth.size_counts else []
     for key in filter(limits, KEYS):
         if key not in idle:
             with box("field"):

@@ -38,5 +38,5 @@ def tabs(names: list[str], current: Any) -> None:
     """A row of buttons that set a reactive value."""
     with box("tabs"):
         for name in names:
-            classes = ["current"] * (name == current.value)
+            classes = ["current"] if name == current.value else []
             solara.Button(name, on_click=partial(current.set, name), text=True, classes=classes)

@@ -106,7 +106,8 @@ class Session:
     def command(self, budget: int) -> str:
         """What reproduces the run so far."""
         words = ["corrnet", "run", self.base, "--seed", self.seed, "--budget", budget]
-        words += ["--until", self.model.period] * self.model.running
+        if self.model.running:
+            words += ["--until", self.model.period]
         for key, value in self.settings.items():
             words += ["--set", f"{key}={value}"]
         return shlex.join(map(str, words))

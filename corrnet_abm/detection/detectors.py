@@ -1,7 +1,5 @@
 """The one detector interface: a ledger goes in, and a score for each person comes out."""
 
-import importlib
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +13,7 @@ from corrnet_abm.detection.broker import broker
 from corrnet_abm.detection.information import InformationRanking, NoVariationError
 from corrnet_abm.detection.outliers import outlier_scores
 from corrnet_abm.errors import InputError, unknown
+from corrnet_abm.files import import_named
 from corrnet_abm.ledger.ledger import Ledger
 
 # A name, "module:name", an InformationRanking, an outlier model, or a function of a ledger. The
@@ -52,6 +51,8 @@ class Detection:
 
 def detect(ledger: Ledger, method: Method = "information") -> Detection:
     """Rank a ledger's people. Those whom a detector leaves out or scores NaN come last."""
+    if not isinstance(ledger, Ledger):
+        raise InputError("A detector takes a Ledger: get one from read_ledger or model.ledger().")
     detector, ranker = resolve(method), None
     if ledger.people.empty:
         raise NoVariationError("The ledger has no people to rank.")
@@ -90,17 +91,6 @@ def resolve(method: Method) -> InformationRanking | Callable[[Ledger], Any]:
     if not callable(detector):
         raise InputError(f"{method} is neither a function of a ledger nor an outlier model.")
     return detector
-
-
-def import_named(reference: str) -> Any:
-    """What `module:name` stands for. The module may be a file in the working folder."""
-    module, _, name = reference.partition(":")
-    if "" not in sys.path:
-        sys.path.append("")
-    try:
-        return getattr(importlib.import_module(module.removesuffix(".py")), name)
-    except Exception as error:
-        raise InputError(f'Cannot load "{reference}": {error}.') from error
 
 
 def name_of(method: Method) -> str:

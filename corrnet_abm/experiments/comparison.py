@@ -62,19 +62,25 @@ class Comparison:
         )
 
     def verdict(self) -> str:
-        money = self.summary().query("outcome == 'money_diverted'").set_index("scenario")
-        base = money.loc[self.reference, "mean"]
-        lines = [f"Under {self.reference}, {base:,.0f} is diverted on average."]
-        for name, row in money.drop(self.reference).iterrows():
-            change, low, high = row[["difference", "low", "high"]] / base
-            if low == high == 0:
-                lines.append(f"Under {name}, exactly the same.")
-            else:
-                clear = "" if low > 0 or high < 0 else ", which may be chance"
-                lines.append(
-                    f"Under {name}, {change:+.1%} (95% interval {low:+.1%} to {high:+.1%}){clear}."
-                )
-        return " ".join(lines)
+        table = self.summary().set_index(["scenario", "outcome"])
+        base = table.loc[self.reference, "mean"]
+        sentences = [
+            f"Under {self.reference}, {base['money_diverted']:,.0f} is diverted on average, and "
+            f"the giant component holds {base['giant_fraction']:.0%} of offenders."
+        ]
+        for name in list(self.scenarios)[1:]:
+            money = _change(table.loc[name, "money_diverted"] / base["money_diverted"], "%")
+            giant = _change(table.loc[name, "giant_fraction"], " points")
+            sentences.append(f"Under {name}, the money {money}, and the giant component {giant}.")
+        return " ".join(sentences)
+
+
+def _change(row: pd.Series, unit: str) -> str:
+    change, low, high = 100 * row[["difference", "low", "high"]]
+    if low == high == 0:
+        return "is exactly the same"
+    verb = "rises" if low > 0 else "falls" if high < 0 else "does not clearly change"
+    return f"{verb} ({change:+.1f}{unit}, 95% interval {low:+.1f} to {high:+.1f})"
 
 
 def compare(

@@ -45,7 +45,11 @@ def checked(scenario: Scenario, vary: Mapping[str, Iterable[Any] | str]) -> dict
     if not vary:
         raise InputError("Nothing to vary. Give a key and its values, as in --vary periods=60,120.")
     given = {
-        key: parse_values(key, values) if isinstance(values, str) else list(values)
+        key: parse_values(key, values)
+        if isinstance(values, str)
+        else list(values)
+        if isinstance(values, Iterable)
+        else [values]
         for key, values in vary.items()
     }
     if (count := math.prod(map(len, given.values()))) > MAX_POINTS:

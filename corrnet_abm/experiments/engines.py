@@ -2,11 +2,12 @@
 
 import logging
 import signal
+import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -70,6 +71,16 @@ def _leave_interrupts_to_parent() -> None:
 
 
 @contextmanager
+def _interrupts_ignored() -> Iterator[None]:
+    """Processes that start meanwhile inherit this, so Ctrl-C cannot catch them as they import."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+@contextmanager
 def _local(jobs: int | None) -> Iterator[Engine]:
     pools: set[Any] = set()
     count = cache(lambda: jobs or cores())
@@ -83,9 +94,11 @@ def _local(jobs: int | None) -> Iterator[Engine]:
         pool = loky.get_reusable_executor(
             count(), timeout=10, initializer=_leave_interrupts_to_parent, env=_ONE_THREAD
         )
+        is_new = pool not in pools and threading.current_thread() is threading.main_thread()
         pools.add(pool)
         try:
-            return pool.submit(*call)  # type: ignore[no-any-return]
+            with _interrupts_ignored() if is_new else nullcontext():
+                return pool.submit(*call)  # type: ignore[no-any-return]
         except BrokenExecutor:
             return submit(*call)
 

@@ -5,6 +5,7 @@ data are kept, and a local regression corrects their parameters for the distance
 (Beaumont, Zhang and Balding's adjustment). A first round only narrows the prior.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,9 +17,9 @@ import pandas as pd
 from corrnet_abm.compiled import Floats
 from corrnet_abm.errors import InputError
 from corrnet_abm.experiments.observed import Observed, observe
-from corrnet_abm.experiments.replicates import Resources, replicate, replicate_seed
+from corrnet_abm.experiments.replicates import Resources, in_stages, replicate, replicate_seed
 from corrnet_abm.files import write_text
-from corrnet_abm.ledger.sheets import Source
+from corrnet_abm.ledger.sources import Source
 from corrnet_abm.network.growth import grow
 from corrnet_abm.network.measures import NETWORK_MEASURES
 from corrnet_abm.network.network import Network
@@ -36,6 +37,7 @@ EVIDENCE = {
 # These follow from the sizes and the measures above, so they are no test of the fit.
 IMPLIED = ("people", "recidivists")
 HEADLINE = ("people", "mean_degree", "giant_fraction", "clustering", "assortativity", "mean_path")
+ROUNDS = 2
 KEPT_SHARE = 0.1
 LEAST_SIMULATIONS = 1000
 CHECK_RUNS = 100
@@ -60,13 +62,15 @@ class Fit:
 
     def verdict(self) -> str:
         table = self._headline()
+        outside = self.measures.query("data < low or data > high").index
         predicted = ", ".join(table.index[table["role"] == "predicted"]) or "none"
         return (
-            f"Over {len(table)} measures of {self.observed.name}, the fitted model's mean relative "
-            f"error is {self.error():.3f}, and the published rule's is "
+            f"Over the {len(table)} main measures of {self.observed.name}, the fitted model's "
+            f"mean relative error is {self.error():.3f}, and the published rule's is "
             f"{self.error('published'):.3f}. Of the real values, "
             f"{table['data'].between(table['low'], table['high']).sum()} lie inside the fitted "
-            f"model's 95% range. Kept out of the fit, and only predicted: {predicted}."
+            f"model's 95% range. Kept out of the fit, and only predicted: {predicted}. "
+            f"Outside that range, of all measures: {', '.join(outside) or 'none'}."
         )
 
     def save(self, path: str | Path, overwrite: bool = False) -> None:
@@ -92,7 +96,8 @@ def fit(
     """Fit a case list, a `Network`, a TOML file of summary figures, or "brazil" or "spain"."""
     observed = observe(source, scandal=scandal, person=person, date=date, date_format=date_format)
     seed = as_seed(seed)
-    parameters = estimate(observed, simulations, seed, **resources)
+    stages = in_stages(resources, ROUNDS + 1)
+    parameters = estimate(observed, simulations, seed, stages)
     estimates = {f"growth.{name}": value for name, value in parameters["estimate"].items()}
     scenario = load_scenario(_starting_point(observed), estimates)
     data = observed.measures
@@ -103,7 +108,9 @@ def fit(
     }
     published = load_scenario("published", line)
     names = [name for name in data.index if name != "modularity"]
-    rows = replicate(partial(_measure, names), [published, scenario], CHECK_RUNS, seed, **resources)
+    rows = replicate(
+        partial(_measure, names), [published, scenario], CHECK_RUNS, seed, **next(stages)
+    )
     before, after = map(pd.DataFrame, rows)
     used = {*(EVIDENCE[name] for name in parameters.index), *IMPLIED}
     table = pd.DataFrame({"data": data[names], "published": before.mean(), "fitted": after.mean()})
@@ -113,7 +120,7 @@ def fit(
 
 
 def estimate(
-    observed: Observed, simulations: int, seed: int, **resources: Unpack[Resources]
+    observed: Observed, simulations: int, seed: int, stages: Iterator[Resources]
 ) -> pd.DataFrame:
     """By parameter: the median of its posterior, and a 95% interval."""
     if simulations < LEAST_SIMULATIONS:
@@ -128,12 +135,12 @@ def estimate(
     names = [name for name, measure in EVIDENCE.items() if measure in data]
     measures = [EVIDENCE[name] for name in names]
     limits = box = np.array([priors[name] for name in names], float).T
-    for round_number in range(2):
+    for round_number in range(ROUNDS):
         # Seeds of their own, so that the check of the fit runs on fresh ones.
         round_seed = replicate_seed(seed, 2**40 + round_number)
         job = partial(_try_parameters, names, box, measures)
         [rows] = replicate(
-            job, [_starting_point(observed)], simulations // 2, round_seed, **resources
+            job, [_starting_point(observed)], simulations // ROUNDS, round_seed, **next(stages)
         )
         trials = pd.DataFrame(rows).fillna(0)
         draws = _adjusted(trials[names].to_numpy(), (trials[measures] - data[measures]).to_numpy())

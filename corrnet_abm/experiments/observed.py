@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from corrnet_abm.errors import InputError, unknown
 from corrnet_abm.files import read_toml
 from corrnet_abm.ledger.labels import read_cases
-from corrnet_abm.ledger.sheets import Source
+from corrnet_abm.ledger.sources import Source
 from corrnet_abm.network.measures import NETWORK_MEASURES, measure
 from corrnet_abm.network.network import Network
 from corrnet_abm.scenario.parameters import MAX_SCANDAL_SIZE
@@ -85,7 +85,7 @@ def _from_cases(name: str, cases: pd.DataFrame) -> Observed:
     shared = _shared_cases(cases)
     undated = shared.groupby("scandal")["opened"].first().isna()
     lone = cases["scandal"].nunique() - len(undated)
-    notices = [f"Scandals of one person, left out: {lone:,}."] * bool(lone)
+    notices = [f"Scandals of one person, left out: {lone:,}."] if lone else []
     if undated.mean() > 0.5:
         notices.append("Most scandals have no date, so the intercept is not fitted, and is 0.")
     elif undated.any():

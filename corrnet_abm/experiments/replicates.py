@@ -2,32 +2,26 @@
 
 import sys
 import time
-from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import nullcontext
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 import cloudpickle
 from threadpoolctl import threadpool_limits
 
 from corrnet_abm.errors import InputError
-from corrnet_abm.experiments.engines import HERE, Engine, open_engine
+from corrnet_abm.experiments.engines import HERE, open_engine
+from corrnet_abm.experiments.queue import Outcome, Queue, Row, Task
 from corrnet_abm.randomness import Process, process_key, subkey
 from corrnet_abm.scenario import Scenario
 
 MAX_RUNS = 5_000_000
 MAX_JOBS = 256
-ATTEMPTS = 3
-BATCH_SECONDS = 0.3
-# Starting processes takes a second or two. By default, work shorter than this stays where it is.
-WORTH_PROCESSES_SECONDS = 5.0
 
-type Row = Mapping[str, Any]
 type Job = Callable[[Scenario, int], Row]  # of a scenario and a seed
-type Task = tuple[int, int]  # a point and a replicate
 type Progress = Callable[[int, int], None]  # of how much is done, and how much there is
 
 
@@ -40,15 +34,20 @@ class Resources(TypedDict, total=False):
     progress: Progress | None
 
 
-class Outcome(NamedTuple):
-    task: Task
-    row: Row | None
-    error: str = ""
-
-
 def replicate_seed(seed: int, replicate: int) -> int:
     """Short enough for a spreadsheet to show whole."""
     return subkey(process_key(seed, Process.REPLICATE), replicate) >> 15
+
+
+def in_stages(resources: Resources, count: int) -> Iterator[Resources]:
+    """The resources for each stage of a study, whose progress adds up to one bar."""
+
+    def report(stage: int, done: int, total: int) -> None:
+        if progress := resources.get("progress"):
+            progress(100 * stage + 100 * done // total, 100 * count)
+
+    for stage in range(count):
+        yield resources | {"progress": partial(report, stage)}
 
 
 def require_feasible(points: int, replicates: int, resources: Resources) -> None:
@@ -91,86 +90,21 @@ def run_tasks(
     """Each task's final outcome, in batches and in no particular order."""
     where = resources.get("jobs"), resources.get("cluster"), resources.get("executor")
     progress = resources.get("progress") or (lambda done, total: None)
-    queue, done = Queue(deque(tasks)), 0
+    queue, done, packed = Queue(tasks), 0, None
+    flying: dict[Future[Any], list[Task]] = {}
     with open_engine(*where) as engine, threadpool_limits(1):
-        flying: dict[Future[Any], list[Task]] = {}
-        shipped: Job | bytes = job
         while queue or flying:
-            here = engine is HERE or (not any(where) and shipped is job and not queue.is_long())
-            if not here and shipped is job:
-                shipped = _pack(job)
-            for batch in queue.batches(HERE if here else engine, len(flying)):
+            # Unless told where to run, start here, and move once the work proves long.
+            if packed is None and engine is not HERE and (any(where) or queue.is_long()):
+                packed = _pack(job)
+            submit, room = (engine.submit, 2 * engine.workers()) if packed else (HERE.submit, 1)
+            for batch in queue.batches(room, len(flying)):
                 needed = {point: points[point] for point, _ in batch}
-                submit = (HERE if here else engine).submit
-                flying[submit(_run_batch, shipped, needed, batch, seed)] = batch
+                flying[submit(_run_batch, packed or job, needed, batch, seed)] = batch
             for future in wait(flying, 2, FIRST_COMPLETED).done:
                 outcomes = queue.settle(flying.pop(future), future)
                 yield outcomes
                 progress(done := done + len(outcomes), len(tasks))
-
-
-@dataclass
-class Queue:
-    """What is left to run, cut into batches by the measured pace."""
-
-    waiting: deque[Task]
-
-    def __post_init__(self) -> None:
-        # Batches that were lost with a worker. They run one at a time, to find any at fault.
-        self._suspects: deque[list[Task]] = deque()
-        self._on_trial: list[Task] | None = None
-        self._failures: Counter[Task] = Counter()
-        self._seconds, self._timed, self._first_seconds = 0.0, 0, 0.0
-
-    def __bool__(self) -> bool:
-        return bool(self.waiting or self._suspects)
-
-    def is_long(self) -> bool:
-        if not self._timed:
-            return self._first_seconds > WORTH_PROCESSES_SECONDS and len(self.waiting) > 1
-        expected = len(self.waiting) * self._seconds / self._timed
-        return self._seconds > 0.1 and expected > WORTH_PROCESSES_SECONDS
-
-    def batches(self, engine: Engine, flying: int) -> Iterator[list[Task]]:
-        workers = engine.workers()
-        if self._suspects or self._on_trial:
-            if not flying:
-                self._on_trial = self._suspects.popleft()
-                yield self._on_trial
-            return
-        for _ in range((1 if engine is HERE else 2 * workers) - flying):
-            by_pace = int(BATCH_SECONDS * self._timed / self._seconds) if self._timed else 1
-            share = len(self.waiting) // (1 if engine is HERE else 2 * workers)
-            size = max(min(by_pace, 4 * self._timed, share), 1)
-            if self.waiting:
-                yield [self.waiting.popleft() for _ in range(size)]
-
-    def settle(self, batch: list[Task], future: Future[Any]) -> list[Outcome]:
-        """Queue again what deserves another try, and return the rest."""
-        alone, self._on_trial = batch is self._on_trial, None
-        try:
-            outcomes, seconds = future.result()
-            self._time(len(batch), seconds)
-        except (Exception, CancelledError) as error:
-            if not alone or len(batch) > 1:
-                half = (len(batch) + 1) // 2 if alone else len(batch)
-                self._suspects.extend(filter(None, (batch[:half], batch[half:])))
-                return []
-            outcomes = [Outcome(batch[0], None, f"Its worker was lost ({type(error).__name__}).")]
-        self._failures.update(each.task for each in outcomes if each.row is None)
-        again = {each.task for each in outcomes if each.row is None}
-        again = {task for task in again if self._failures[task] < ATTEMPTS}
-        if alone:
-            self._suspects.extend([task] for task in again)
-        else:
-            self.waiting.extendleft(again)
-        return [each for each in outcomes if each.task not in again]
-
-    def _time(self, runs: int, seconds: float) -> None:
-        if not self._first_seconds:  # The first run also pays for imports.
-            self._first_seconds = seconds
-        else:
-            self._seconds, self._timed = self._seconds + seconds, self._timed + runs
 
 
 def _pack(job: Job) -> bytes:

@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from corrnet_abm.detection.detectors import BASELINES, DETECTORS, detect_or_abstain
+from corrnet_abm.errors import InputError
 from corrnet_abm.experiments.replicates import Progress
 from corrnet_abm.experiments.scoring import Hits, aligned, require_budget
 from corrnet_abm.ledger.ledger import Ledger
 from corrnet_abm.network.network import Network
 from corrnet_abm.randomness import Seed
 from corrnet_abm.scenario import Scenario, ScenarioLike
+from corrnet_abm.scenario.loading import describe
 from corrnet_abm.simulation.model import CorruptionModel, Investigation
 
 LEAST_BUDGET = 10
@@ -43,6 +45,8 @@ class Run:
         cls, model: CorruptionModel, budget: int | None = None, progress: Progress | None = None
     ) -> "Run":
         """Rank a model's ledger as it stands. The default budget is its number of recidivists."""
+        if not model.period:
+            raise InputError("The model has not run yet. Call its run_model or step first.")
         budget = max(model.n_recidivists, LEAST_BUDGET) if budget is None else budget
         require_budget(budget)
         ledger, rankings = model.ledger(), {}
@@ -97,7 +101,7 @@ class Run:
     def facts(self) -> str:
         truth = self.truth
         return (
-            f"{self.scenario.name}, seed {self.seed}: {len(self.scandals):,} scandals in "
+            f"{describe(self.scenario)}, seed {self.seed}: {len(self.scandals):,} scandals in "
             f"{len(self.series):,} periods. Of {len(truth):,} people, {self.network.n_people:,} "
             f"offended, {truth['recidivist'].sum():,} are recidivists and {truth['hub'].sum():,} "
             f"are hubs. The ledger holds {len(self.ledger.amount):,} flagged payments."

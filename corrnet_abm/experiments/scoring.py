@@ -1,4 +1,8 @@
-"""A ranking against the truth. Ties are scored by what a random order within them would give."""
+"""A ranking against the truth.
+
+Counts in the top and ROC AUC take ties in a random order. Average precision is scikit-learn's,
+which takes each tied block whole; that costs a detector with many ties a little.
+"""
 
 from dataclasses import dataclass
 
@@ -57,6 +61,12 @@ def score(scores: pd.Series, wanted: pd.Series, budget: int = DEFAULT_BUDGET) ->
     1.5
     """
     require_budget(budget)
+    if not isinstance(scores, pd.Series) or not isinstance(wanted, pd.Series):
+        raise InputError('Give two Series by agent, such as detection.scores and truth["hub"].')
+    if scores.index.dtype != wanted.index.dtype:  # A ledger read from a file has ids as text.
+        scores, wanted = scores.rename(str), wanted.rename(str)
+    if len(scores) and not scores.index.isin(wanted.index).any():
+        raise InputError("None of the scored agents is among those whose truth is given.")
     return Hits.of(aligned(scores, wanted.index), wanted.to_numpy(bool)).metrics(budget)
 
 

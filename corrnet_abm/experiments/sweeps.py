@@ -1,6 +1,6 @@
 """Seeded replicates over a grid of scenarios, in a folder that can be resumed and extended."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -28,7 +28,7 @@ from corrnet_abm.experiments.trial import (
     measure_run,
     named_measures,
 )
-from corrnet_abm.files import staged, write_text
+from corrnet_abm.files import import_named, staged, write_text
 from corrnet_abm.randomness import as_seed
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
 from corrnet_abm.scenario.loading import to_toml
@@ -60,8 +60,18 @@ class Sweep:
         values = self.results.melt(list(self.vary), self.measures, "measure", "_value")
         return mean_intervals(values, [*self.vary, "measure"], "_value")
 
+    def _idle_keys(self) -> Iterator[str]:
+        for key, values in self.vary.items():
+            others = [*(other for other in self.vary if other != key), "replicate"]
+            if len(values) > 1 and self.results[key].nunique() > 1:
+                kinds = self.results.groupby(others)[self.measures].nunique(dropna=False)
+                if (kinds == 1).all(axis=None):
+                    yield key
+
     def verdict(self) -> str:
         done = f"{len(self.results):,} runs are done, at {len(grid(self.vary)):,} points."
+        for key in self._idle_keys():
+            done += f" No measure changes with {key}."
         if self.failures.empty:
             return done
         first = self.failures.iloc[0]
@@ -95,6 +105,8 @@ def sweep(
         _require_runnable(points, seed)
     identity = {"seed": seed, "vary": list(map(list, design.items()))}
     identity["measures"] = [[name, fingerprint(function)] for name, function in functions.items()]
+    auditors = sorted({point.enforcement.detector for point in points})
+    identity["auditors"] = [fingerprint(import_named(name)) for name in auditors if ":" in name]
     folder = Path(out) if out else None
     with open_journal(folder and _prepare(folder)) as journal:
         if folder:
@@ -148,7 +160,8 @@ def _claim(folder: Path, scenario: Scenario, identity: Mapping[str, Any], journa
         return
     manifest = read_manifest(folder / "sweep.json")
     differing = [name for name in identity if manifest.get(name) != identity[name]]
-    differing += ["scenario"] * (load_scenario(folder / "scenario.toml") != scenario)
+    if load_scenario(folder / "scenario.toml") != scenario:
+        differing.append("scenario")
     if differing:
         what = " and ".join(differing).replace("vary", "varied values")
         raise InputError(

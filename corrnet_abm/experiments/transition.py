@@ -1,6 +1,6 @@
 """The critical recidivism rate: where the giant component grows fastest with the rate."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Unpack
 
@@ -10,7 +10,7 @@ from numpy.polynomial import chebyshev
 
 from corrnet_abm.compiled import Floats
 from corrnet_abm.errors import InputError
-from corrnet_abm.experiments.replicates import Resources, replicate, require_feasible
+from corrnet_abm.experiments.replicates import Resources, in_stages, replicate, require_feasible
 from corrnet_abm.network.growth import grow
 from corrnet_abm.randomness import as_seed
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
@@ -21,6 +21,7 @@ RATES = np.linspace(0, 1, 50)
 FULL_RUNS_UP_TO, LEAST_RUNS = 1000, 12
 # The slope is sought between the rates at which the giant has made these shares of its whole rise.
 WINDOW = (0.01, 0.7)
+INNER = 0.85  # the share of that window in which a peak is believed
 WINDOW_RATES, DEGREE, RESAMPLES = 21, 6, 500
 
 
@@ -55,13 +56,16 @@ class Transition:
             "below": "its scandals stay in fragments",
             "at": "a small change in recidivism moves its giant component most",
         }
+        others = self.by_size[self.by_size["scandals"] != growth.scandals]
+        sizes = [f"{row.critical_rate:.4f} at {row.scandals:,}" for row in others.itertuples()]
         return (
             f"At {growth.scandals:,} scandals the critical recidivism rate is "
             f"{self.critical_rate:.4f} (95% interval {found['low']:.4f} to {found['high']:.4f}). "
-            f"The second-largest component peaks at {found['second_peak']:.4f}. With a rate of "
+            f"The second-largest component is largest at a rate of "
+            f"{found['second_peak']:.4f}. With a rate of "
             f"{growth.recidivism_rate:g}, {self.scenario.name} lies {self.side} the critical rate: "
             f"{meaning[self.side]}."
-        )
+        ) + (f" The critical rate depends on size: {', '.join(sizes)} scandals." if sizes else "")
 
 
 def critical(
@@ -84,8 +88,14 @@ def critical(
         load_scenario(scenario, {"growth.scandals": size})
         for size in sorted({*sizes, scenario.growth.scandals})
     ]
-    by_size = [_locate(each, _runs(each, replicates), seed, **resources) for each in scaled]
-    shares = component_shares(scenario, RATES, _runs(scenario, replicates), seed, **resources)
+    stages = in_stages(resources, 2 * len(scaled) + 1)
+    by_size = [found for each in scaled if (found := _locate(each, replicates, seed, stages))]
+    if scenario.growth.scandals not in [found["scandals"] for found in by_size]:
+        raise InputError(
+            f"With {scenario.growth.scandals:,} scandals the giant component hardly depends on the "
+            "recidivism rate, so there is no critical rate. Raise growth.scandals."
+        )
+    shares = component_shares(scenario, RATES, _runs(scenario, replicates), seed, **next(stages))
     low, high = np.percentile(shares[:, :, 0], [2.5, 97.5], axis=1)
     giant, second = shares.mean(axis=1).T
     columns = {"giant_fraction": giant, "low": low, "high": high, "second_fraction": second}
@@ -113,29 +123,29 @@ def component_shares(
 
 
 def _locate(
-    scenario: Scenario, runs: int, seed: int, **resources: Unpack[Resources]
-) -> dict[str, float]:
+    scenario: Scenario, replicates: int, seed: int, stages: Iterator[Resources]
+) -> dict[str, float] | None:
+    """A row of `by_size`, or None where there is no transition."""
+    runs, rough, fine = _runs(scenario, replicates), next(stages), next(stages)
     rates = np.append(0, np.geomspace(0.01, 1, 24))
-    pilot = component_shares(scenario, rates, max(runs // 8, 1), seed, **resources)[:, :, 0].mean(
-        axis=1
-    )
-    rise = np.maximum.accumulate(pilot) - pilot[0]
+    pilot = component_shares(scenario, rates, max(runs // 8, 1), seed, **rough)
+    means = pilot[:, :, 0].mean(axis=1)
+    rise = np.maximum.accumulate(means) - means[0]
     if rise[-1] < 0.05:
-        raise InputError(
-            f"With {scenario.growth.scandals:,} scandals the giant component hardly depends on the "
-            "recidivism rate, so there is no critical rate. Raise growth.scandals."
-        )
+        return None
     start, stop = np.interp(WINDOW, rise / rise[-1], rates)
     rates = np.linspace(start, stop, WINDOW_RATES)
-    shares = component_shares(scenario, rates, runs, seed, **resources)
+    shares = component_shares(scenario, rates, runs, seed, **fine)
     giant, second = shares[:, :, 0], shares[:, :, 1]
     resampled = np.random.default_rng(seed).multinomial(runs, np.full(runs, 1 / runs), RESAMPLES)
     low, high = np.percentile(_peak(rates, giant @ resampled.T, order=1), [2.5, 97.5])
+    edges = np.interp([-INNER, INNER], [-1, 1], [start, stop])
     return {
         "scandals": scenario.growth.scandals,
         "critical_rate": _peak(rates, giant.sum(axis=1, keepdims=True), order=1)[0],
-        "low": low,
-        "high": high,
+        # At the edge of the search, the peak may lie anywhere beyond.
+        "low": 0.0 if np.isclose(low, edges[0]) else low,
+        "high": 1.0 if np.isclose(high, edges[1]) else high,
         "second_peak": _peak(rates, second.sum(axis=1, keepdims=True), order=0)[0],
         "runs": runs,
     }
@@ -144,6 +154,6 @@ def _locate(
 def _peak(rates: Floats, curves: Floats, order: int) -> Floats:
     """For each column: the rate at which that derivative of a polynomial through it is highest."""
     fitted = chebyshev.chebfit(np.linspace(-1, 1, len(rates)), curves, DEGREE)
-    inner = np.linspace(-0.85, 0.85, 1001)  # A polynomial's slope is wild at its ends.
+    inner = np.linspace(-INNER, INNER, 1001)  # A polynomial's slope is wild at its ends.
     best = inner[chebyshev.chebval(inner, chebyshev.chebder(fitted, order)).argmax(axis=1)]
     return np.asarray(np.interp(best, [-1, 1], rates[[0, -1]]))

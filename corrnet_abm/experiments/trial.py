@@ -2,12 +2,13 @@
 
 import hashlib
 import inspect
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from corrnet_abm.errors import unknown
-from corrnet_abm.files import unused_name
+from corrnet_abm.files import import_named, unused_name
 from corrnet_abm.network.growth import grow
 from corrnet_abm.network.measures import NETWORK_MEASURES
 from corrnet_abm.network.network import Network
@@ -40,7 +41,6 @@ class Trial:
 
     @cached_property
     def network(self) -> Network:
-        """For ids that match the ledger's, use `model.network`."""
         scenario = self.scenario
         budgets = [change.get("enforcement.budget") for change in scenario.changes.values()]
         if scenario.enforcement.budget or any(budgets):
@@ -96,12 +96,22 @@ def named_measures(measures: Sequence[str | Measure] | Mapping[str, Measure]) ->
     return named
 
 
-def fingerprint(measure: Measure) -> str:
-    """Changes with a user's function, so that rows from two versions of it are not mixed."""
+def fingerprint(measure: object) -> str:
+    """Changes with a user's code and its arguments, so that two versions' rows are not mixed."""
+    return hashlib.sha256(_spelt_out(measure).encode()).hexdigest()[:16]
+
+
+def _spelt_out(thing: object) -> str:
+    if isinstance(thing, partial):
+        return " ".join(map(_spelt_out, [thing.func, *thing.args, *thing.keywords.values()]))
+    if str(getattr(thing, "__module__", "")).startswith("corrnet_abm."):
+        return ""  # Its name says which it is, and its source may change between releases.
+    if not inspect.isfunction(thing):
+        return re.sub(" at 0x\\w+", "", repr(thing))
     try:
-        return hashlib.sha256(inspect.getsource(measure).encode()).hexdigest()[:16]
-    except (OSError, TypeError):
-        return ""
+        return inspect.getsource(thing)
+    except OSError:  # typed at a prompt
+        return thing.__code__.co_code.hex() + _spelt_out(thing.__code__.co_consts)
 
 
 def _by_name(name: str) -> Measure:
@@ -111,7 +121,7 @@ def _by_name(name: str) -> Measure:
     if name in MODEL_MEASURES:
         return partial(_of_model, MODEL_MEASURES[name])
 
-    from corrnet_abm.detection.detectors import DETECTORS, import_named, resolve
+    from corrnet_abm.detection.detectors import DETECTORS, resolve
     from corrnet_abm.experiments.scoring import METRICS
 
     detector, _, metric = name.rpartition(".")

@@ -120,7 +120,12 @@ def validate(
     scenario, seed = load_scenario(scenario), as_seed(seed)
     require_budget(budget)
     require_runnable(scenario, seed)
-    methods = {name: resolve(method) for name, method in (DETECTORS | _named(detectors)).items()}
+    methods = {
+        name: resolve(method)
+        for name, method in (
+            DETECTORS | _named([detectors] if isinstance(detectors, str) else detectors)
+        ).items()
+    }
     [rows] = replicate(
         partial(_score_run, methods, budget), [scenario], replicates, seed, **resources
     )

@@ -7,14 +7,14 @@ Seats are numbered in order of opening. Each has a newcomer waiting for it, who 
 former offender takes the seat. A person is known by the number of their first seat.
 """
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from corrnet_abm.compiled import Floats, Ints, kernel
 from corrnet_abm.errors import InputError
 from corrnet_abm.network.network import Network
-from corrnet_abm.randomness import Process, Seed, as_seed, process_key, subkey, uniform
+from corrnet_abm.randomness import Process, Seed, as_seed, generator, process_key, subkey, uniform
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
 from corrnet_abm.scenario.parameters import Growth
 
@@ -76,10 +76,17 @@ def grow(scenario: ScenarioLike = "brazil", rng: Seed = None) -> Network:
     100
     """
     scenario = load_scenario(scenario)
-    grower = Grower(scenario.growth, as_seed(rng))
+    seed = as_seed(rng)
+    grower = Grower(scenario.growth, seed)
     for scandals, rate in _stages(scenario):
         grower.advance(scandals, rate)
-    return Network(grower.starts, grower.holder.copy())
+    ids = partial(recruits, scenario, len(grower.holder), seed)
+    return Network(grower.starts, grower.holder.copy(), ids)
+
+
+def recruits(scenario: Scenario, seats: int, seed: int) -> Ints:
+    """By seat: the id of its newcomer. A random order keeps ids from telling who offends."""
+    return generator(seed, Process.RECRUITS).permutation(scenario.people_for(seats))[:seats] + 1
 
 
 def _stages(scenario: Scenario) -> list[tuple[int, float]]:

@@ -136,7 +136,7 @@ def growth_history(network: Network, points: int = 200) -> "pd.DataFrame":
 
     people, recidivists = _running_counts(network)
     stops = np.unique(np.linspace(1, network.n_scandals, points).round().astype(int))
-    largest = np.array([np.append(network.first(stop).component_sizes(), 0)[:2] for stop in stops])
+    largest = np.array([np.append(network.up_to(stop).component_sizes(), 0)[:2] for stop in stops])
     columns = {
         "people": people[stops - 1],
         "recidivists": recidivists[stops - 1],

@@ -1,5 +1,6 @@
 """The membership table of a simulated or a real network."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -25,7 +26,7 @@ class Network:
 
     starts: Ints  # by scandal: its first seat, and at the end the number of seats
     holder: Ints  # by seat: the first seat of the person in it
-    ids: NDArray[Any] | None = None  # by seat: the id of whoever first offended there
+    ids: Callable[[], NDArray[Any]]  # by seat: the id of whoever first offended there; made lazily
 
     @classmethod
     def from_memberships(cls, memberships: "pd.DataFrame") -> Self:
@@ -37,7 +38,7 @@ class Network:
             agents.factorize()[0], return_index=True, return_inverse=True
         )
         starts = np.append(0, np.bincount(scandal).cumsum())
-        return cls(starts, first_seat[person].astype(np.int32), agents.to_numpy())
+        return cls(starts, first_seat[person].astype(np.int32), agents.to_numpy)
 
     def __repr__(self) -> str:
         return (
@@ -79,9 +80,7 @@ class Network:
     @cached_property
     def agents(self) -> NDArray[Any]:
         """By person: their id."""
-        if self.ids is None:
-            return np.arange(1, self.n_people + 1)
-        return self.ids[: len(self.holder)][self.is_first_seat]
+        return self.ids()[: len(self.holder)][self.is_first_seat]
 
     @cached_property
     def record(self) -> Ints:
@@ -125,7 +124,7 @@ class Network:
         sizes = self._components
         return int(sizes[rank]) / self.n_people if len(sizes) > rank else 0.0
 
-    def first(self, scandals: int) -> "Network":
+    def up_to(self, scandals: int) -> "Network":
         """The network as it was with this many scandals."""
         return Network(self.starts[: scandals + 1], self.holder[: self.starts[scandals]], self.ids)
 

@@ -57,6 +57,7 @@ _STYLE = {
     "legend.frameon": False,
     "legend.fontsize": 9,
 }
+_HALO = {"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 0.8}
 _LOCK = threading.Lock()  # Matplotlib's settings are global, and dashboard tabs are threads.
 
 
@@ -144,7 +145,9 @@ def lines(
     for at, (label, place) in enumerate((marks or {}).items()):
         axes.axvline(place, color=GREY, ls=":", lw=1.1)
         foot = axes.get_xaxis_transform()
-        axes.annotate(label, (place, 0), (3, 24 - 12 * at), foot, "offset points", size=8.5)
+        axes.annotate(
+            label, (place, 0), (3, 30 - 12 * at), foot, "offset points", size=8.5, bbox=_HALO
+        )
     for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
         if name in log:
             axes.set(**{f"{name}scale": "log"})

@@ -4,7 +4,13 @@ import pandas as pd
 
 from corrnet_abm.detection.detectors import Detection
 from corrnet_abm.report.charts import CARD, heat_map, lines, thinned
-from corrnet_abm.report.findings import CAUTION, conclusion, describe_input, top_table
+from corrnet_abm.report.findings import (
+    CAUTION,
+    conclusion,
+    describe_factors,
+    describe_input,
+    top_table,
+)
 from corrnet_abm.report.page import Page, Section
 
 TOP_ROWS = 25
@@ -19,8 +25,8 @@ def detection_page(detection: Detection) -> Page:
     if detection.ranker:
         text = (
             "The hidden factors are the patterns over time that explain most of the ledger. The "
-            "curve shows how much is known of them from watching the first agents alone."
-        )
+            "curve shows how much is known of them from watching the first agents alone. "
+        ) + describe_factors(detection.ranker)
         sections.append(
             Section("Information and hidden factors", text, information_charts(detection))
         )
@@ -50,7 +56,7 @@ def information_chart(ranking: pd.DataFrame, size: tuple[float, float] = CARD) -
         {"information": thinned(ranking.set_index("rank")["information"])},
         "agents watched",
         marks={f"core: {core:,}": core},
-        log="x" * (len(ranking) > 100),
+        log="x" if len(ranking) > 100 else "",
         share=True,
         size=size,
     )
@@ -71,5 +77,5 @@ def information_charts(detection: Detection) -> list[str]:
 
 def activity_chart(detection: Detection) -> str:
     top = detection.ranking["agent"][:15]
-    activity = detection.ledger.only(top).panel().loc[top]
+    activity = detection.ledger.panel(top).loc[top]
     return heat_map("Net amount by period", activity, signed=True, size=(9.8, 1 + 0.24 * len(top)))

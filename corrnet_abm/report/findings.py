@@ -2,7 +2,9 @@
 
 import pandas as pd
 
+from corrnet_abm.detection.baselines import payments, volume
 from corrnet_abm.detection.detectors import Detection
+from corrnet_abm.detection.information import InformationRanking
 from corrnet_abm.ledger.ledger import Ledger
 
 CAUTION = "A rank is a lead to look into, not evidence of wrongdoing."
@@ -13,9 +15,9 @@ def describe_input(ledger: Ledger) -> str:
     counts = f"{len(ledger.people):,} agents"
     if not (reading := ledger.reading):
         return f"{len(ledger.amount):,} payments, {counts}, {len(ledger.periods):,} periods."
-    files = ", ".join(reading.files[:3]) + f" and {len(reading.files) - 3} more" * (
-        len(reading.files) > 3
-    )
+    files = ", ".join(reading.files[:3])
+    if len(reading.files) > 3:
+        files += f" and {len(reading.files) - 3} more"
     columns = ", ".join(f'{role} = "{name}"' for role, name in reading.columns.items())
     scope = "Only flagged payments are ranked."
     if not reading.flagged_only:
@@ -34,19 +36,28 @@ def conclusion(detection: Detection) -> str:
             brokers = (detection.ranking["groups"] > 1).sum()
             return f"{brokers:,} of {people:,} agents have repeated ties to separate groups."
         return f"The {people:,} agents are ranked by {detection.method}."
-    shares = ", ".join(f"{share:.4f}" for share in ranker.explained_variance_ratio_)
-    estimate = " The covariance is a landmark estimate." * (ranker.covariance_estimator_ != "exact")
     return (
         f"A core of {len(ranker.core_):,} of the {people:,} agents holds "
-        f"{ranker.information_[len(ranker.core_) - 1]:.0%} of the information about the hidden "
-        f"factors. Factors: {ranker.n_components_}, holding {ranker.captured_share_:.0%} of the "
-        f"variation (shares of the trace: {shares}).{estimate}"
+        f"{ranker.information_[len(ranker.core_) - 1]:.1%} of the information about the ledger's "
+        "hidden factors."
+    )
+
+
+def describe_factors(ranker: InformationRanking) -> str:
+    shares = ", ".join(f"{share:.4f}" for share in ranker.explained_variance_ratio_)
+    return (
+        f"Factors: {ranker.n_components_}, holding {ranker.captured_share_:.1%} of the variation. "
+        f"Their shares of the trace: {shares}. Covariance: {ranker.covariance_estimator_}."
     )
 
 
 def top_table(detection: Detection, rows: int) -> pd.DataFrame:
-    top = detection.ranking.head(rows)
+    """The top of the ranking, beside each agent's number of payments and money moved."""
+    top, ledger = detection.ranking.head(rows), detection.ledger
     if detection.ranker:
         shares = {name: top[name].map("{:.4f}".format) for name in ("score", "information")}
         top = top.assign(**shares).rename(columns={"score": "gain", "information": "cumulative"})
-    return top
+    position = ledger.people.get_indexer(top["agent"])
+    money = [f"{total:,.2f}" for total in volume(ledger)[position]]
+    table = top.assign(payments=payments(ledger)[position].astype(int), volume=money)
+    return table[sorted(table.columns, key=lambda name: name == "why")]

@@ -20,7 +20,7 @@ SIZE = (9.8, 6.2)
 def drawable(network: Network) -> Network:
     """The network, or as many of its first scandals as a picture has room for."""
     by_seats = int(np.searchsorted(network.starts, MAX_SEATS, side="right")) - 1
-    return network.first(max(min(network.n_scandals, MAX_SCANDALS, by_seats), 1))
+    return network.up_to(max(min(network.n_scandals, MAX_SCANDALS, by_seats), 1))
 
 
 @as_svg
@@ -28,7 +28,7 @@ def network_picture(
     whole: Network, layout: Layout, picks: Collection[Any] = (), picks_label: str = ""
 ) -> Figure:
     """`layout` is that of `drawable(whole)`. People are marked by their part in the whole."""
-    network, figure = whole.first(len(layout.radii)), Figure(SIZE)
+    network, figure = whole.up_to(len(layout.radii)), Figure(SIZE)
     axes = figure.add_axes((0.01, 0.07, 0.98, 0.92), frameon=False, xticks=[], yticks=[])
     low = (layout.centres - layout.radii[:, None]).min(axis=0) - 2
     high = (layout.centres + layout.radii[:, None]).max(axis=0) + 2

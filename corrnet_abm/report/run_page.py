@@ -94,13 +94,13 @@ def _network_sections(run: Run) -> list[Section]:
     if not shown.n_scandals:
         return []
     layout, sections = lay_out(shown), []
-    part = f" The first {shown.n_scandals:,} scandals are drawn." * (
-        shown.n_scandals < len(run.scandals)
-    )
+    part = ""
+    if shown.n_scandals < len(run.scandals):
+        part = f" The first {shown.n_scandals:,} scandals are drawn."
     for method, name in (("information", "the information ranking"), ("broker", "broker")):
         picks = run.rankings[method]["agent"][: run.budget]
         honest = (run.truth.loc[picks, "scandals"] == 0).sum()
-        text = f"Of its top {len(picks):,}, {honest:,} never offended, and so are not here.{part}"
+        text = f"Honest people among its top {len(picks):,}, who are not drawn: {honest:,}.{part}"
         picture = network_picture(run.network, layout, picks, f"top {run.budget:,} by {method}")
         sections.append(Section(f"The network, and whom {name} picks", text, [picture], wide=True))
     return sections

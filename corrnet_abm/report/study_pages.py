@@ -18,6 +18,7 @@ from corrnet_abm.network.network import Network
 from corrnet_abm.report.charts import CARD, heat_map, lines, whiskers
 from corrnet_abm.report.page import Page, Section
 from corrnet_abm.report.tables import heading
+from corrnet_abm.scenario.loading import describe
 
 MAX_TABLE_ROWS = 300
 POOLS = {"all": "all people", "offenders": "offenders", "matched": "offenders as busy as they"}
@@ -46,16 +47,20 @@ def sweep_page(sweep: Sweep) -> Page:
         if len(shown) == 1
         else "Colour is the mean" + (f" over {', '.join(others)}." if others else ".")
     )
-    cut = f"The first {MAX_TABLE_ROWS} of {len(summary):,} rows." * (len(summary) > MAX_TABLE_ROWS)
+    cut = "Low to high is a 95% interval of the mean."
+    if len(summary) > MAX_TABLE_ROWS:
+        cut += f" These are the first {MAX_TABLE_ROWS} of {len(summary):,} rows."
     sections = [
         Section("Outcomes", text, charts),
-        Section("Summary", cut, table=summary.head(MAX_TABLE_ROWS)),
+        Section(
+            "Summary", cut, table=summary.head(MAX_TABLE_ROWS).astype(dict.fromkeys(keys, str))
+        ),
     ]
     if len(sweep.failures):
         sections.insert(
             0, Section("Runs that kept failing", table=sweep.failures.head(MAX_TABLE_ROWS))
         )
-    facts = f"{sweep.scenario.name}, base seed {sweep.seed}. Every point has the same seeds."
+    facts = f"{describe(sweep.scenario)}, base seed {sweep.seed}. Every point has the same seeds."
     return Page(
         f"Sweep of {' and '.join(keys)}", facts, sweep.verdict(), sections, [sweep.scenario]
     )
@@ -92,7 +97,7 @@ def transition_page(transition: Transition) -> Page:
         "holds 95% of runs. On the right it is a 95% interval, from resampling the runs."
     )
     section = Section("The transition", text, charts, transition.by_size)
-    facts = f"{transition.scenario.name}, base seed {transition.seed}."
+    facts = f"{describe(transition.scenario)}, base seed {transition.seed}."
     return Page(
         "The critical recidivism rate",
         facts,
@@ -148,7 +153,9 @@ def fit_page(fit: Fit) -> Page:
             table=fit.measures.reset_index(),
         ),
         Section(
-            "Distributions and growth", "Means of 30 runs. None of these curves was fitted.", charts
+            "Distributions and growth",
+            "Means of 30 runs. The fit saw only the ends of the lower two.",
+            charts,
         ),
     ]
     facts = " ".join([f"{fit.scenario.growth.scandals:,} scandals.", *fit.observed.notices])
@@ -214,7 +221,7 @@ def validation_page(validation: Validation) -> Page:
             ],
         ),
     ]
-    facts = f"{validation.replicates:,} runs, from base seed {validation.seed}."
+    facts = f"{describe(validation.scenario)}, base seed {validation.seed}."
     return Page(
         "Which detector finds the hubs?",
         facts,

@@ -34,6 +34,8 @@ def load_scenario(
     """
     if isinstance(source, Scenario) and not overrides:
         return source
+    if not isinstance(source, Scenario | str | Path):
+        raise InputError('Give a name or a path, and any settings after it: ("brazil", {...}).')
     settings = settings_of(source) if isinstance(source, Scenario) else _read(source)
     return _build(settings | dict(_flatten(overrides or {})))
 
@@ -47,6 +49,15 @@ def in_force(scenario: Scenario, period: int) -> Scenario:
 def settings_of(scenario: Scenario) -> dict[str, Any]:
     """Every setting of a scenario, by dotted key."""
     return dict(_flatten(scenario.model_dump()))
+
+
+def describe(scenario: Scenario) -> str:
+    """Its name, and how it differs from any built-in scenario of that name."""
+    if scenario.name not in BUILT_IN:
+        return scenario.name
+    usual, actual = settings_of(load_scenario(scenario.name)), settings_of(scenario)
+    changed = [f"{key}={value}" for key, value in actual.items() if usual.get(key) != value]
+    return f"{scenario.name} with {', '.join(changed)}" if changed else scenario.name
 
 
 def to_toml(scenario: Scenario) -> str:

@@ -138,6 +138,11 @@ class Scenario(Section):
                 f"flows.min_duration ({self.flows.min_duration}) must not exceed "
                 f"flows.max_duration ({self.flows.max_duration})"
             )
+        if self.growth.size_counts and self.growth.size_scale != Growth().size_scale:
+            raise ValueError(
+                "growth.size_scale has no effect while growth.size_counts gives the sizes. "
+                "Start from published, or set growth.size_counts=[]"
+            )
         for period in self.changes:
             if not 1 <= period <= self.periods:
                 raise ValueError(f"changes.{period}: the period must be from 1 to {self.periods}")
@@ -146,6 +151,10 @@ class Scenario(Section):
     def scandals_by(self, period: int) -> int:
         """How many scandals have opened when `period` ends. They open at an even pace."""
         return -(-period * self.growth.scandals // self.periods)
+
+    def people_for(self, seats: int) -> int:
+        """The size of the population, given the scandals' seats."""
+        return round(seats * self.everyday.people_per_seat)
 
     def value(self, key: str) -> Any:
         """The value of a dotted key, such as `growth.scandals`."""

@@ -11,7 +11,7 @@ from mesa.time import Priority
 
 from corrnet_abm.compiled import Ints
 from corrnet_abm.ledger.ledger import Ledger
-from corrnet_abm.network.growth import Grower, seat_starts
+from corrnet_abm.network.growth import seat_starts
 from corrnet_abm.randomness import Process, Seed, as_seed, generator, process_key, subkey, uniform
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
 from corrnet_abm.scenario.loading import in_force
@@ -63,13 +63,13 @@ class CorruptionModel(mesa.Model):
         super().__init__(rng=seed)
         self.parameters = self.settings = scenario = load_scenario(scenario)
         require_runnable(scenario, seed)
-        grower = Grower(scenario.growth, seed)
-        self.population = Population.for_seats(scenario, int(grower.starts[-1]))
+        self._seating = Seating(scenario, seed)
+        self.population = Population.for_seats(scenario, self._seating.seats)
         self.people = self.person_class.create_agents(self, self.population.people)
         self._by_id: list[Person] = self.people.to_list()
+        self.agent_id_counter = self.population.size + 1  # past the ids of the institutions
         self.auditor = Auditor(self)
         self.books = Books(scenario, self.population, seed)
-        self._seating = Seating(grower, self.population.people, seed)
         self.network = self._seating.network
         length = scenario.periods + scenario.flows.max_duration
         shocks = generator(seed, Process.FACTORS).standard_normal
@@ -173,13 +173,17 @@ class CorruptionModel(mesa.Model):
         person.convicted_in = self.period
         self.n_convictions += 1
         self._seating.convict(agent)
-        for scandal in [scandal for scandal in self.live if scandal.number in person.scandals]:
-            if scandal.organiser != agent:
+        settled = len(self.books.settlements)
+        for scandal in [self.scandals[number - 1] for number in person.scandals]:
+            if scandal.closed <= settled:
+                continue
+            if scandal.organiser == agent:
+                scandal.closed, scandal.disrupted = settled, True
+                scandal.forget_plan()
+                self.live.remove(scandal)
+            else:
                 free = [self.person(member).convicted_in is None for member in scandal.members]
                 scandal.plan(self.settings.flows, np.array(free))
-            elif scandal.closed > (settled := len(self.books.settlements)):
-                scandal.closed, scandal.disrupted = settled, True
-                self.live.remove(scandal)
 
     def worst_offenders(self) -> Ints:
         """Offenders by the illicit money that their conviction would stop, then by their record."""

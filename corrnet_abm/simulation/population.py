@@ -26,7 +26,7 @@ class Population:
 
     @classmethod
     def for_seats(cls, scenario: Scenario, seats: int) -> "Population":
-        people = round(seats * scenario.everyday.people_per_seat)
+        people = scenario.people_for(seats)
         return cls(people, people // PEOPLE_PER_BODY + 2, people // PEOPLE_PER_CONTRACTOR + 2)
 
     @property

@@ -3,9 +3,10 @@
 import numpy as np
 
 from corrnet_abm.compiled import Bools, Ints
-from corrnet_abm.network.growth import Grower
+from corrnet_abm.network.growth import Grower, recruits
 from corrnet_abm.network.network import Network
 from corrnet_abm.randomness import Process, generator
+from corrnet_abm.scenario import Scenario
 
 
 class Seating:
@@ -14,12 +15,11 @@ class Seating:
     So a conviction changes that person's later seats and no others.
     """
 
-    def __init__(self, grower: Grower, people: int, seed: int) -> None:
-        self._grower, self._seed = grower, seed
-        seats = int(grower.starts[-1])
-        # Recruiting in a random order keeps ids from telling who offends, and when.
-        self._ids = generator(seed, Process.RECRUITS).permutation(people)[:seats] + 1
-        self._first_seat = np.zeros(people + 1, np.int64)
+    def __init__(self, scenario: Scenario, seed: int) -> None:
+        self._grower, self._seed = Grower(scenario.growth, seed), seed
+        self.seats = seats = int(self._grower.starts[-1])
+        self._ids = recruits(scenario, seats, seed)
+        self._first_seat = np.zeros(scenario.people_for(seats) + 1, np.int64)
         self._first_seat[self._ids] = np.arange(seats)
         self._holder = np.empty(seats, np.int32)
         self._record = np.zeros(seats, np.int32)  # by first seat
@@ -29,7 +29,7 @@ class Seating:
     @property
     def network(self) -> Network:
         starts = self._grower.starts[: self._grower.opened + 1]
-        return Network(starts, self._holder[: starts[-1]], self._ids)
+        return Network(starts, self._holder[: starts[-1]], self._ids.view)
 
     def convict(self, agent: int) -> None:
         self._convicted[self._first_seat[agent]] = self._any_convicted = True

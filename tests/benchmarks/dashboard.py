@@ -66,7 +66,7 @@ def _mesa_seconds():
     from mesa.visualization.mpl_space_drawing import draw_network
 
     model = mesa.Model(rng=0)
-    graph = nx.convert_node_labels_to_integers(cn.grow("published", 1).first(88).to_networkx())
+    graph = nx.convert_node_labels_to_integers(cn.grow("published", 1).up_to(88).to_networkx())
     space = Network(graph, random=model.random, layout=nx.spring_layout(graph, seed=0))
     for cell in space.all_cells:
         CellAgent(model).cell = cell

@@ -11,6 +11,8 @@ import pytest
 
 import corrnet_abm as cn
 from corrnet_abm.cli import main
+from corrnet_abm.cli.ledgers import METHODS
+from corrnet_abm.detection.detectors import DETECTORS
 
 SMALL = "--set growth.scandals=15 --set periods=24"
 
@@ -119,6 +121,10 @@ def test_the_dashboard_says_what_it_lacks(corrnet, monkeypatch):
         assert "--port" in corrnet(f"dashboard --port {taken.getsockname()[1]}")[0]
     monkeypatch.setitem(sys.modules, "solara", None)
     assert 'pip install ".[dashboard]"' in corrnet("dashboard")[0]
+
+
+def test_help_lists_every_detector():
+    assert set(METHODS.split(", ")) == DETECTORS.keys()
 
 
 def test_help_imports_nothing_heavy():

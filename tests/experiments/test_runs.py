@@ -36,6 +36,8 @@ def test_the_saved_ledger_holds_no_truth_and_ranks_as_the_run_did(result):
     for method in ("information", "broker"):
         ranking = cn.detect(cn.read_ledger("run/ledger.parquet"), method).ranking
         assert ranking.astype({"agent": int}).equals(result.rankings[method])
+        found = cn.score(ranking.set_index("agent")["score"], result.truth["recidivist"])
+        assert found["average_precision"] == result.scores.loc[method, "average_precision"]
 
 
 def test_the_verdicts_counts_are_those_of_the_ranking(result):
@@ -58,7 +60,9 @@ def test_nothing_is_overwritten_unasked_and_only_a_run_when_asked(result):
     ):
         with pytest.raises(cn.InputError):
             cn.save_run(result, folder, overwrite)
+    Path("run/notes.txt").write_text("kept")
     cn.save_run(cn.load_run("run"), "run", overwrite=True)
+    assert Path("run/notes.txt").read_text() == "kept"
     assert Path("thesis/draft.txt").read_text() == "mine"
     assert cn.load_run("run").payments().equals(result.payments())
 

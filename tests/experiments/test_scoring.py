@@ -60,5 +60,5 @@ def test_intervals_are_students():
 @pytest.mark.parametrize(("method", "expected"), [("volume", 0.22), ("payments", 0.34)])
 def test_amlsim_gives_its_known_scores(data, method, expected):
     scores = cn.detect(cn.read_ledger(data / "ledgers/amlsim-transactions.csv"), method).scores
-    found = score_known(scores, cn.read_known(data / "ledgers/amlsim-accounts.csv"), 20)
+    found = score_known(scores, cn.read_known(data / "ledgers/amlsim-accounts.csv", ()), 20)
     assert found["average_precision"] == pytest.approx(expected, abs=0.005)

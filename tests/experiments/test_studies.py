@@ -1,3 +1,4 @@
+from itertools import repeat
 from pathlib import Path
 
 import pandas as pd
@@ -23,6 +24,7 @@ def test_a_scenario_can_lie_below_the_critical_rate_or_have_none():
         cn.critical(cn.load_scenario("brazil", {"growth.recidivism_rate": 0.02}), 30, sizes=[]).side
         == "below"
     )
+    assert cn.critical("brazil", 5, sizes=[1]).by_size["scandals"].tolist() == [65]
     with pytest.raises(cn.InputError, match="no critical rate"):
         cn.critical(cn.load_scenario("brazil", {"growth.scandals": 1}), 5, sizes=[])
 
@@ -54,7 +56,8 @@ def test_a_fit_recovers_known_parameters_from_a_case_list():
 def test_a_fits_intervals_cover_the_truth_at_about_their_rate():
     truth = cn.load_scenario("brazil")
     fits = pd.concat(
-        estimate(observe(cn.grow(truth, seed)), 1000, seed, jobs=1) for seed in range(20)
+        estimate(observe(cn.grow(truth, seed)), 1000, seed, repeat({"jobs": 1}))
+        for seed in range(20)
     )
     values = fits.index.map(lambda name: truth.value(f"growth.{name}"))
     assert ((fits["low"] <= values) & (values <= fits["high"])).mean() > 0.85

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import corrnet_abm as cn
-from corrnet_abm.experiments import engines, replicates
+from corrnet_abm.experiments import engines, queue, replicates
 from corrnet_abm.experiments.journal import open_journal
 
 RATES = {"growth.recidivism_rate": [0.05, 0.2]}
@@ -72,7 +72,7 @@ def test_long_work_moves_to_other_processes_and_short_work_does_not(monkeypatch)
         return os.getpid()
 
     assert cn.sweep("brazil", RATES, 3, measures=[process]).results["process"].nunique() == 1
-    monkeypatch.setattr(replicates, "WORTH_PROCESSES_SECONDS", 0.3)
+    monkeypatch.setattr(queue, "WORTH_PROCESSES_SECONDS", 0.3)
     assert cn.sweep("brazil", RATES, 30, measures=[process]).results["process"].nunique() > 1
 
 
@@ -124,6 +124,22 @@ def test_more_replicates_extend_a_folder_and_fewer_lose_nothing():
     assert len(seeds) == len(result.results) == 10
     assert cn.load_sweep("sweep").results.equals(result.results)
     assert pq.read_schema("sweep/results.parquet").metadata[b"format_version"] == b"1"
+
+
+def test_rows_from_other_code_are_never_mixed_in():
+    def sweep(sign):
+        Path("mine.py").write_text(f"def rank(ledger):\n    return {sign}ledger.by_person()\n")
+        command = [*COMMAND[:4], "--vary=periods=9", "--replicates=1", "--measure=mine:rank.lift"]
+        return subprocess.run(command, capture_output=True, text=True).stderr
+
+    assert "different sweep" not in sweep("") + sweep("")
+    assert "differs in measures" in sweep("-")
+
+
+def test_a_key_that_changes_nothing_is_pointed_out():
+    design = RATES | {"growth.scandals": [30], "monitor.sensitivity": [0.1, 0.9]}
+    verdict = cn.sweep("brazil", design, 2, measures=["people", "recidivists"]).verdict()
+    assert verdict.endswith("points. No measure changes with monitor.sensitivity.")
 
 
 def test_a_folder_of_another_design_or_in_use_is_refused():

@@ -98,7 +98,7 @@ def test_the_calibrated_scenarios_resemble_the_real_networks(name, real, limit):
     six = ["people", "mean_degree", "giant_fraction", "clustering", "assortativity", "mean_path"]
     runs = cn.sweep(
         name,
-        {"growth.size_scale": [1]},
+        {"periods": [120]},
         100,
         measures=[*six, "three_scandal_share"],
         seed=99,

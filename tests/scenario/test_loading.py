@@ -52,6 +52,7 @@ def test_changes_accumulate_from_their_period_on():
         ({"monitor.sensitivity": 80}, "a number from 0 to 1"),
         ({"monitor.sensitivity": float("nan")}, "from 0 to 1"),
         ({"periods": 2.5}, "a whole number from 1 to 10,000"),
+        ({"growth.size_scale": 3}, "no effect"),
         ({"periods": True}, "a whole number"),
         ({"flows.min_duration": 30}, "must not exceed"),
         ({"growth.size_counts": [[1, 4]]}, "growth.size_counts cannot be"),

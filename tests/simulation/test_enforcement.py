@@ -83,6 +83,20 @@ def test_a_scandal_that_loses_its_organiser_stops(audited):
     assert all(last_paid[s.number] == audited.person(s.organiser).convicted_in for s in disrupted)
 
 
+def test_anyone_can_be_convicted_at_any_time(small):
+    for seed in range(12):
+        enforcement = {
+            "detector": "volume",
+            "budget": 60,
+            "interval": 1 + seed % 4,
+            "conviction_probability": 1,
+        }
+        model = run(
+            small, seed, enforcement=enforcement, flows={"min_duration": 1, "max_duration": 4}
+        )
+        assert model.period == 48 and model.n_convictions > 20
+
+
 def test_an_untouched_scandal_pays_and_is_flagged_exactly_the_same(audited, finished):
     untouched = [
         ours.number

@@ -30,6 +30,7 @@ def test_people_are_mesa_agents_with_one_id_everywhere(finished):
     assert isinstance(finished, mesa.Model) and isinstance(finished.people, mesa.agent.AgentSet)
     seats = {(s, person.unique_id) for person in finished.people for s in person.scandals}
     assert seats == set(map(tuple, finished.network.memberships().to_numpy()))
+    assert finished.auditor.unique_id > finished.payments()["payer"].max()
     truth = finished.truth()
     assert truth["recidivist"].tolist() == finished.people.get("is_recidivist")
     assert truth["scandals"].clip(0, 2).map(
@@ -74,7 +75,7 @@ def test_the_ledger_is_the_flagged_payments_at_the_monitors_rates(finished):
 )
 def test_the_model_and_grow_make_the_same_network(overrides):
     scenario = cn.load_scenario("brazil", overrides)
-    assert np.array_equal(run(scenario, 3).network.seat_person, cn.grow(scenario, 3).seat_person)
+    assert run(scenario, 3).network.memberships().equals(cn.grow(scenario, 3).memberships())
 
 
 def test_the_series_follow_the_network(small):

@@ -11,7 +11,7 @@ from corrnet_abm.detection.broker.ties import CONTACTS, END, START, TIE, Ties
 
 # The evidence that it takes to add a person to a group, in nats.
 MEMBERSHIP_COST = 3.0
-SPELLS = TIE  # in a table of groups, this column counts their spells
+SPELLS = 0  # A table of groups has the columns of a table of spells, but counts them in the first.
 
 
 class Seats(NamedTuple):

@@ -2,7 +2,6 @@
 
 from math import lgamma
 
-import networkx as nx
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
@@ -77,6 +76,8 @@ def merge_losses(table: Ints, first: Ints, second: Ints) -> Floats:
 
 def split_at_cut_points(groups: Groups) -> Groups:
     """Two close-knit sets that share one person and nothing else are two groups, even at once."""
+    import networkx as nx
+
     ends = groups.ties.ends[groups.spells[:, TIE]]
     personal = np.flatnonzero((ends >= 0).all(axis=1))
     size, label = len(groups.table), groups.group.copy()
