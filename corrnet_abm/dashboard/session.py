@@ -5,7 +5,8 @@ import shutil
 import tempfile
 import time
 from collections.abc import Mapping
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from corrnet_abm.dashboard.parts import SIDE_CHART
 from corrnet_abm.detection.detectors import DETECTORS, Detection, detect_or_abstain
 from corrnet_abm.errors import InputError, unknown
 from corrnet_abm.experiments.runs import Run
-from corrnet_abm.experiments.transition import critical
+from corrnet_abm.experiments.transition import Transition, critical
 from corrnet_abm.ledger.ledger import Ledger
 from corrnet_abm.network.growth import grow, seat_starts
 from corrnet_abm.randomness import as_seed
@@ -24,6 +25,7 @@ from corrnet_abm.report.saving import save_run
 from corrnet_abm.report.study_pages import transition_chart
 from corrnet_abm.scenario import load_scenario
 from corrnet_abm.scenario.loading import BUILT_IN
+from corrnet_abm.scenario.parameters import Growth, Scenario
 from corrnet_abm.simulation.model import CorruptionModel
 from corrnet_abm.simulation.population import Population, estimated_bytes
 
@@ -95,13 +97,11 @@ class Session:
 
     @cached_property
     def critical_chart(self) -> str:
-        """From a rough estimate. Empty where there are too few scandals for one."""
-        runs = max(min(4000 // self.scenario.growth.scandals, 100), 6)
-        try:
-            transition = critical(self.scenario, runs, sizes=(), jobs=1)
-        except InputError:
+        """Empty where there are too few scandals for a transition."""
+        rule = self.scenario.growth.model_copy(update={"recidivism_rate": 0})
+        if not (transition := _rough_transition(rule)):
             return ""
-        return transition_chart(transition, SIDE_CHART)
+        return transition_chart(replace(transition, scenario=self.scenario), SIDE_CHART)
 
     def command(self, budget: int) -> str:
         """What reproduces the run so far."""
@@ -116,6 +116,14 @@ class Session:
         with tempfile.TemporaryDirectory() as scratch:
             save_run(Run.of(self.model, budget), folder := Path(scratch, "run"))
             return Path(shutil.make_archive(str(folder), "zip", scratch, "run")).read_bytes()
+
+
+@lru_cache(maxsize=32)
+def _rough_transition(rule: Growth) -> Transition | None:
+    try:
+        return critical(Scenario(growth=rule), min(40_000 // rule.scandals, 150), sizes=(), jobs=1)
+    except InputError:
+        return None
 
 
 def _require_within(things: str, count: float, limit: float) -> None:
