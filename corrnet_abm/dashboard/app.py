@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+import matplotlib as mpl
 import solara
+from matplotlib import RcParams
 
 from corrnet_abm.dashboard.ledger_view import ledger_view
 from corrnet_abm.dashboard.parts import box, component, tabs, text
@@ -14,6 +16,7 @@ VIEWS = {"Simulation": simulation_view, "Your ledger": ledger_view}
 
 @component
 def Page() -> None:
+    _keep_plain_chart_settings()
     view = solara.use_reactive("Simulation")
     with box("corrnet"):
         solara.Title("corrnet")
@@ -27,6 +30,12 @@ def Page() -> None:
             # Both stay alive, so that a run survives a look at the other view.
             with box("view" if name == view.value else "away"):
                 render()
+
+
+def _keep_plain_chart_settings() -> None:
+    """Once this module is loaded, Solara gives each tab its own Matplotlib settings, and looking
+    them up makes a chart three times as slow. Our charts take turns, and need no such thing."""
+    mpl.rcParams.__class__ = mpl.RcParams = RcParams  # type: ignore[misc]
 
 
 @component

@@ -14,13 +14,13 @@ from corrnet_abm.experiments.runs import Run
 from corrnet_abm.experiments.scoring import Hits, aligned
 from corrnet_abm.report.charts import lines
 from corrnet_abm.report.detection_page import information_chart
-from corrnet_abm.report.run_page import GROWTH_CHARTS, growth_chart, precision_and_recall, run_page
+from corrnet_abm.report.run_page import precision_and_recall, run_page
 from corrnet_abm.scenario.loading import to_toml
 
 WAITING = "Nothing has happened yet. Press Play or Step."
 
 
-def live_panel(session: Session) -> None:
+def live_panel(session: Session, playing: bool) -> None:
     model = session.model
     figures(
         {
@@ -29,10 +29,8 @@ def live_panel(session: Session) -> None:
             "convicted": model.n_convictions,
         }
     )
-    if model.period:
-        series = model.series().reindex(range(1, session.scenario.periods + 1))
-        for name in GROWTH_CHARTS:
-            markup(growth_chart(series, name, SIDE_CHART))
+    for chart in session.growth_charts(may_lag=playing):
+        markup(chart)
     markup(session.critical_chart)
 
 

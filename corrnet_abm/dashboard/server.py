@@ -47,7 +47,11 @@ def serve(port: int, open_browser: bool, announce: Callable[[str], None]) -> Non
 
     guarded = TrustedHostMiddleware(app, allowed_hosts=[HOST, "localhost"])
     config = uvicorn.Config(
-        guarded, log_level="warning", ws_max_size=2 * MAX_UPLOAD_BYTES, timeout_graceful_shutdown=1
+        guarded,
+        log_level="warning",
+        ws_max_size=2 * MAX_UPLOAD_BYTES,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=1,
     )
     announce(f"The dashboard is at http://{HOST}:{port}. Press Ctrl-C to stop it.")
     if open_browser:

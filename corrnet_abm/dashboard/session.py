@@ -21,6 +21,7 @@ from corrnet_abm.ledger.ledger import Ledger
 from corrnet_abm.network.growth import grow, seat_starts
 from corrnet_abm.randomness import as_seed
 from corrnet_abm.report.layout import lay_out
+from corrnet_abm.report.run_page import GROWTH_CHARTS, growth_chart
 from corrnet_abm.report.saving import save_run
 from corrnet_abm.report.study_pages import transition_chart
 from corrnet_abm.scenario import load_scenario
@@ -31,7 +32,7 @@ from corrnet_abm.simulation.population import Population, estimated_bytes
 
 # What one tab may ask for, so that the server stays responsive.
 MAX_SCANDALS, MAX_PERIODS, MAX_PEOPLE, MAX_NODES, MAX_BYTES = 1000, 360, 30_000, 3000, 1e9
-SLICE_SECONDS = 0.5
+SLICE_SECONDS, CHART_SECONDS = 0.5, 0.6
 
 
 class Moment:
@@ -78,6 +79,8 @@ class Session:
     def reset(self) -> None:
         self.model = CorruptionModel(self.scenario, self.seed)
         self.now = Moment(self.model)
+        self._charts: list[str] = []
+        self._charted_period, self._charted_at = 0, 0.0
 
     def step(self) -> None:
         if self.model.running:
@@ -94,6 +97,15 @@ class Session:
         deadline = time.monotonic() + SLICE_SECONDS
         while self.model.running and time.monotonic() < deadline:
             self.step()
+
+    def growth_charts(self, may_lag: bool) -> list[str]:
+        """They take longer to draw than the network, so during play they may be a moment old."""
+        is_recent = may_lag and time.monotonic() < self._charted_at + CHART_SECONDS
+        if self._charted_period != self.model.period and not is_recent:
+            series = self.model.series().reindex(range(1, self.scenario.periods + 1))
+            self._charts = [growth_chart(series, name, SIDE_CHART) for name in GROWTH_CHARTS]
+            self._charted_period, self._charted_at = self.model.period, time.monotonic()
+        return self._charts
 
     @cached_property
     def critical_chart(self) -> str:

@@ -96,7 +96,7 @@ def simulation_view() -> None:
             tabs(["Live", "Detect", "Person", "Export"], panel)
             with box("panel").key(panel.value):
                 if panel.value == "Live":
-                    panels.live_panel(session)
+                    panels.live_panel(session, bool(pace))
                 elif panel.value == "Detect":
                     panels.detect_panel(session, detector, budget, show_truth, restart)
                 elif panel.value == "Person":

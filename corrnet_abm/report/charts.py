@@ -1,6 +1,7 @@
 """The kinds of chart that reports and the dashboard use, each returned as SVG text."""
 
 import io
+import re
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Mapping
@@ -71,8 +72,9 @@ def as_svg[**P](draw: Callable[P, Figure]) -> Callable[P, str]:
             )  # The browser has fonts.
             metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
             draw(*arguments, **keywords).savefig(text, format="svg", metadata=metadata)
-        svg = text.getvalue()
-        return svg[svg.index("<svg") :]
+        # A style element would apply to the whole page, and make the browser restyle all of it.
+        svg = re.sub("<style.*?</style>", "", text.getvalue().partition("<svg")[2], count=1)
+        return f'<svg stroke-linejoin="round"{svg}'
 
     return chart
 

@@ -10,7 +10,7 @@ from corrnet_abm.scenario import Scenario
 PEOPLE_PER_BODY = 200
 PEOPLE_PER_CONTRACTOR = 25
 
-# Measured peaks of a run that is simulated, ranked and saved.
+# Together about a third above the measured peak of a large run that is ranked and saved.
 BYTES_PER_PERSON = 1200
 BYTES_PER_PANEL_CELL = 40
 BYTES_PER_HELD_PAYMENT = 100

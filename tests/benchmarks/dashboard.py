@@ -8,6 +8,7 @@ from pathlib import Path
 import mesa
 from matplotlib.figure import Figure
 from mesa.discrete_space import CellAgent, Network
+from playwright.sync_api import expect
 
 import corrnet_abm as cn
 from tests.benchmarks.timing import at_most, faster, seconds, spell
@@ -50,13 +51,16 @@ def _step_seconds(browser, address, scandals):
     tab.press("More parameters")
     tab.page.get_by_label("growth.size_scale").wait_for()
     tab.type("growth.scandals", scandals)
+    expect(tab.page.locator(".scandals .value")).to_have_text(str(scandals))
     tab.press("Fewer parameters")
     tab.press("Play")
     tab.passes(99)
     tab.press("Pause")
     tab.page.wait_for_timeout(1000)
     times = [tab.page.evaluate(TIME_A_STEP) for _ in range(7)]
-    return statistics.median(times), len(tab.spots)
+    people = len(tab.spots)
+    tab.page.close()
+    return statistics.median(times), people
 
 
 def _mesa_seconds():

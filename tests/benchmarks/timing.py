@@ -43,22 +43,24 @@ def at_most(job, value, limit, unit, detail=""):
     return Result(job, measured, f"at most {limit}{unit}", value <= limit)
 
 
-def process(*arguments, folder=None, fails=False):
+# A process inherits its parent's peak memory, so a small one in between does the measuring.
+METER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
+print(status, time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def process(*arguments, fails=False):
     """Run Python in a new process. Returns its seconds, and the peak GB of its largest process."""
-    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as errors:
-        started = time.perf_counter()
-        child = subprocess.Popen(
-            [sys.executable, *map(str, arguments)],
-            cwd=folder or scratch,
-            env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
-            stdout=subprocess.DEVNULL,
-            stderr=errors,
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        elapsed, child.returncode = time.perf_counter() - started, status
-        errors.seek(0)
-        assert bool(status) == fails, errors.read().decode()
-    return elapsed, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+    command = [sys.executable, "-c", METER, sys.executable, *map(str, arguments)]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    with tempfile.TemporaryDirectory() as scratch:
+        done = subprocess.run(command, cwd=scratch, env=environment, capture_output=True, text=True)
+    status, elapsed, peak = map(float, done.stdout.split())
+    assert bool(status) == fails, done.stderr
+    return elapsed, peak * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 
 def corrnet(*arguments, **options):
