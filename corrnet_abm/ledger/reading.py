@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from corrnet_abm.errors import InputError, require_at_most
 from corrnet_abm.ledger.columns import LEDGER, Roles, ledger_columns
@@ -67,6 +68,8 @@ def read_ledger(
     assert ledger.reading
     unread = [notice for table in tables for notice in table.notices]
     notices = (*ledger.reading.notices, *unread, *_doubtful_names(ledger.people))
+    tables.clear()
+    pa.default_memory_pool().release_unused()  # Arrow would keep it, and the detector needs it.
     return replace(ledger, reading=replace(ledger.reading, notices=notices))
 
 
