@@ -1,8 +1,8 @@
 """Calibrating the growth rule to a real network, by approximate Bayesian computation.
 
 Networks are grown under parameters drawn from a flat prior. Those whose measures come nearest the
-data are kept, and a local regression corrects their parameters for the distance that remains
-(Beaumont, Zhang and Balding's adjustment). A first round only narrows the prior.
+data are kept, and a local regression corrects their parameters for the distance that remains.
+A first round only narrows the prior.
 """
 
 from collections.abc import Iterator

@@ -12,7 +12,7 @@ from corrnet_abm.errors import InputError
 from corrnet_abm.ledger.dates import Dates
 from corrnet_abm.ledger.periods import strays
 from corrnet_abm.ledger.rows import Rejects, Rows, counted
-from corrnet_abm.ledger.texts import as_text
+from corrnet_abm.ledger.texts import as_text, read_names
 from corrnet_abm.ledger.totals import TOLERANCE, RunningTotal, is_total, mentions_total, total_like
 
 
@@ -34,13 +34,13 @@ def sift(rows: Rows, entries: Entries, gap: float, rejects: Rejects) -> tuple[Bo
     keep, undated = ~faulty & (entries.flag == 1), np.isnan(entries.dates.values)
     suspect = np.append(total_like(entries.names), False)
     labelled = np.logical_or.reduce([suspect[codes] for codes in entries.parties.values()])
+    labelled &= sum(codes >= 0 for codes in entries.parties.values()) == 1  # Two make a payment.
     running, asides = RunningTotal(np.where(undated, 0, entries.amount)), []
     with_undated = np.nancumsum(entries.amount)
-    for row in np.flatnonzero(labelled | faulty & ((entries.flag != 0) | undated)).tolist():
+    doubtful = np.flatnonzero(labelled | faulty & ((entries.flag != 0) | undated))
+    for row in _not_empty(rows, doubtful).tolist():
         sheet, columns, at = rows.locate(row)
         texts = {role: sheet.cell(at, column) for role, column in columns.items()}
-        if not any(texts.values()) and at not in sheet.overlong:
-            continue
         adds_up = running.rows_summed(row, entries.amount[row], start=row - at)
         if undated[row] and abs(with_undated[row] - 2 * entries.amount[row]) < TOLERANCE:
             adds_up = max(adds_up, 1)
@@ -62,6 +62,15 @@ def sift(rows: Rows, entries: Entries, gap: float, rejects: Rejects) -> tuple[Bo
     if unflagged := np.count_nonzero((entries.flag == 0) & ~undated):
         notices.append(f"Left out {counted(int(unflagged), 'unflagged row')}.")
     return keep, notices
+
+
+def _not_empty(rows: Rows, some: Ints) -> Ints:
+    """A spreadsheet can leave a million empty rows, too many to look at one by one."""
+    if not len(some):
+        return some
+    filled = [read_names(rows.cells(role).take(some))[0] >= 0 for role in rows.columns[0]]
+    overlong = np.isin(some, [row for row, _, _ in rows.overlong()])
+    return np.asarray(some[np.logical_or.reduce([*filled, overlong])])
 
 
 def _is_aside(rows: Rows, row: int, texts: dict[str, str], entries: Entries, adds_up: int) -> bool:
@@ -102,12 +111,13 @@ def _faults(rows: Rows, entries: Entries, gap: float) -> list[tuple[str, str, Bo
 
 
 def _spilt(rows: Rows, amount: Floats) -> Bools:
-    """An unquoted 32,066.50 leaves 32, and puts 066.50 in a column that has no other numbers."""
+    """An unquoted 32,066.50 leaves 32, and puts 066.50 in a spare column with no other numbers."""
     spilt, start = (amount == np.round(amount)) & (np.abs(amount) < 1000), 0
     for sheet, columns in zip(rows.sheets, rows.columns, strict=True):
         own, beside = spilt[start : start + len(sheet)], columns["amount"] + 1
         start += len(sheet)
-        if not own.any() or beside == len(sheet.header) or sheet.columns[beside].type != "string":
+        is_spare = beside < len(sheet.header) and beside not in columns.values()
+        if not (own.any() and is_spare and sheet.columns[beside].type == "string"):
             own[:] = False
             continue
         cells = as_text(sheet.columns[beside])

@@ -1,6 +1,7 @@
 """Telling totals from payments: by their label, and by whether they add up."""
 
 import re
+from bisect import bisect_left
 
 import numpy as np
 import pandas as pd
@@ -31,28 +32,28 @@ class RunningTotal:
 
     def __init__(self, amounts: Floats) -> None:
         self._sums = np.append(0, np.nancumsum(amounts))
-        self._aside: dict[int, float] = {}  # by position: all that is set aside, up to and with it
-        self._last = -1
+        self._counts = np.append(0, np.cumsum(np.nan_to_num(amounts) != 0)).tolist()
+        self._totals = [-1]  # their positions
+        self._aside = [0.0]  # with each: the sum of it and those before
 
     def rows_summed(self, position: int, amount: float, start: int = 0) -> int:
-        """How many entries `amount` is the sum of, or 0: those since the last total, since
+        """How many sums `amount` is the sum of, or 0: those since the last total, since
         `start`, since the beginning, or all that there are."""
-        aside = self._aside.get(self._last, 0)
-        before_start = (
-            next((self._aside[at] for at in reversed(self._aside) if at < start), 0) if start else 0
-        )
+        last, aside = self._totals[-1], self._aside[-1]
+        before_start = self._aside[bisect_left(self._totals, start) - 1]
         here, own = self._sums[position], self._sums[position + 1] - self._sums[position]
+        counts, so_far = self._counts, self._counts[position]
         spans = [
-            (position - self._last - 1, here - self._sums[self._last + 1]),
-            (position - start, here - self._sums[start] - aside + before_start),
-            (position, here - aside),
-            (len(self._sums) - 2, self._sums[-1] - aside - own),
+            (so_far - counts[last + 1], here - self._sums[last + 1]),
+            (so_far - counts[start], here - self._sums[start] - aside + before_start),
+            (so_far, here - aside),
+            (counts[-1] - bool(own), self._sums[-1] - aside - own),
         ]
         fitting = [count for count, total in spans if abs(total - amount) < TOLERANCE]
-        # Nothing shows that a dated zero is a total.
-        return max(fitting, default=0) if amount else min(len(fitting), 1)
+        # Any fit counts as at least one, and a zero, which fits by chance, as no more.
+        return max(max(fitting), 1) if fitting and amount else min(len(fitting), 1)
 
     def set_aside(self, position: int) -> None:
         own = self._sums[position + 1] - self._sums[position]
-        self._aside[position] = self._aside.get(self._last, 0) + own
-        self._last = position
+        self._totals.append(position)
+        self._aside.append(self._aside[-1] + own)

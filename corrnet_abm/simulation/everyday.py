@@ -17,7 +17,7 @@ from corrnet_abm.simulation.population import Population
 # Each person has an employer, a supplier and three standing payees. Of their sixteen equally likely
 # kinds of payment, three are income, three go to the supplier, two to each standing payee, and four
 # to anyone at all.
-EMPLOYER, SUPPLIER, STRANGER = 0, 1, 5
+EMPLOYER, STRANGER = 0, 5
 KINDS = np.array([0, 0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 5, 5])
 # Standard deviations of log amounts: between people, and between one person's payments.
 PERSON_SPREAD, PAYMENT_SPREAD = 0.7, 1.0

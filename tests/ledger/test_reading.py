@@ -338,6 +338,8 @@ def test_a_total_is_told_from_a_firm_of_that_name_by_adding_up():
     ]
     ledger = read(HEAD + "".join(f"2020-{row}\n" for row in rows))
     assert ledger.amount.tolist() == [1, 5, 2, 2] and "3, from" in ledger.reading.notices[0]
+    assert read(f"{HEAD}1,Total,5\n\n\n2,Total,5\n").total == 10
+    assert read("period,payer,payee,amount\n1,a,b,1\n1,a,b,1\n2,a,Total,2\n").total == 4
     assert read("agent,1,2\nSoma,1,2\nb,5,6\nTotal 2020,6,8\n").people.tolist() == ["b", "Soma"]
 
 

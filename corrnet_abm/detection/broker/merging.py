@@ -91,8 +91,10 @@ def split_at_cut_points(groups: Groups) -> Groups:
         if len(edges) >= 3:
             blocks.setdefault(edges[0][0][0], []).append([graph.edges[e]["spell"] for e in edges])
     for knit in blocks.values():
-        largest = max(map(len, knit))
+        knit.sort(key=len)
+        # The largest keeps the group's loose ends, unless that would be a choice among equals.
+        if len(knit) == 1 or len(knit[-1]) > len(knit[-2]):
+            knit.pop()
         for spells in knit:
-            if len(spells) < largest or sum(len(other) == largest for other in knit) > 1:
-                label[spells], size = size, size + 1
+            label[spells], size = size, size + 1
     return Groups.labelled(groups.ties, groups.spells, label)
