@@ -1,5 +1,6 @@
 """Which rows of a list are payments, which are totals and notes, and which are bad."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -35,21 +36,10 @@ def sift(rows: Rows, entries: Entries, gap: float, rejects: Rejects) -> tuple[Bo
     suspect = np.append(total_like(entries.names), False)
     labelled = np.logical_or.reduce([suspect[codes] for codes in entries.parties.values()])
     labelled &= sum(codes >= 0 for codes in entries.parties.values()) == 1  # Two make a payment.
-    running, asides = RunningTotal(np.where(undated, 0, entries.amount)), []
-    with_undated = np.nancumsum(entries.amount)
     doubtful = np.flatnonzero(labelled | faulty & ((entries.flag != 0) | undated))
-    for row in _not_empty(rows, doubtful).tolist():
-        sheet, columns, at = rows.locate(row)
-        texts = {role: sheet.cell(at, column) for role, column in columns.items()}
-        adds_up = running.rows_summed(row, entries.amount[row], start=row - at)
-        if undated[row] and abs(with_undated[row] - 2 * entries.amount[row]) < TOLERANCE:
-            adds_up = max(adds_up, 1)
-        if (
-            _is_aside(rows, row, texts, entries, adds_up)
-            if undated[row]
-            else labelled[row] and adds_up > 1
-        ):
-            running.set_aside(row)
+    asides = []
+    for row, is_aside in _judge(rows, entries, doubtful, labelled):
+        if is_aside:
             asides.append(row)
             keep[row] = False
         elif faulty[row] and entries.flag[row] != 0:
@@ -64,19 +54,40 @@ def sift(rows: Rows, entries: Entries, gap: float, rejects: Rejects) -> tuple[Bo
     return keep, notices
 
 
+def _judge(
+    rows: Rows, entries: Entries, doubtful: Ints, labelled: Bools
+) -> Iterator[tuple[int, bool]]:
+    """Each doubtful row that is not empty, and whether it is a total, a heading or a note."""
+    if not len(doubtful):
+        return
+    undated = np.isnan(entries.dates.values)
+    running = RunningTotal(np.where(undated, 0, entries.amount))
+    with_undated = np.nancumsum(entries.amount)
+    for row in _not_empty(rows, doubtful).tolist():
+        amount = entries.amount[row]
+        adds_up = running.rows_summed(row, amount, start=row - rows.locate(row)[2])
+        if undated[row]:
+            sums_all = abs(with_undated[row] - 2 * amount) < TOLERANCE
+            is_aside = _is_aside(rows, row, entries, bool(adds_up or sums_all))
+        else:
+            is_aside = labelled[row] and adds_up > 1
+        if is_aside:
+            running.set_aside(row)
+        yield row, is_aside
+
+
 def _not_empty(rows: Rows, some: Ints) -> Ints:
     """A spreadsheet can leave a million empty rows, too many to look at one by one."""
-    if not len(some):
-        return some
     filled = [read_names(rows.cells(role).take(some))[0] >= 0 for role in rows.columns[0]]
     overlong = np.isin(some, [row for row, _, _ in rows.overlong()])
     return np.asarray(some[np.logical_or.reduce([*filled, overlong])])
 
 
-def _is_aside(rows: Rows, row: int, texts: dict[str, str], entries: Entries, adds_up: int) -> bool:
+def _is_aside(rows: Rows, row: int, entries: Entries, adds_up: bool) -> bool:
     """Whether an undated row is a heading, a note or a total, and not a payment gone wrong."""
     sheet, columns, at = rows.locate(row)
     cells = [sheet.cell(at, column) for column in range(len(sheet.header))]
+    texts = {role: cells[column] for role, column in columns.items()}
     headings = {role: sheet.header[column] for role, column in columns.items()}
     if texts == headings:
         return True
@@ -86,10 +97,10 @@ def _is_aside(rows: Rows, row: int, texts: dict[str, str], entries: Entries, add
     if is_note or mentions_total(texts["date"]):
         return True
     if not any(texts[role] for role in entries.parties):
-        return bool(adds_up) or (not texts["date"] and any(map(mentions_total, cells)))
+        return adds_up or (not texts["date"] and any(map(mentions_total, cells)))
     # A firm may be called Total, so that word in a name needs more to bear it out.
     stands_alone = sum(map(bool, cells)) == 2 and any(map(is_total, cells))
-    return not texts["date"] and any(map(mentions_total, cells)) and (bool(adds_up) or stands_alone)
+    return not texts["date"] and any(map(mentions_total, cells)) and (adds_up or stands_alone)
 
 
 def _faults(rows: Rows, entries: Entries, gap: float) -> list[tuple[str, str, Bools]]:
