@@ -48,9 +48,13 @@ def import_named(reference: str) -> Any:
         raise InputError(f'Cannot load "{reference}": {error}.') from error
 
 
+def is_occupied(path: Path) -> bool:
+    """Whether a path holds something. An empty folder does not."""
+    return path.exists() and (not path.is_dir() or any(path.iterdir()))
+
+
 def require_unused(path: Path, overwrite: bool = False) -> None:
-    """Refuse a path that already holds something. An empty folder counts as unused."""
-    if path.exists() and not overwrite and (not path.is_dir() or any(path.iterdir())):
+    if not overwrite and is_occupied(path):
         raise InputError(f"{path} already exists. Choose another name, or pass --overwrite.")
 
 
@@ -58,8 +62,7 @@ def require_replaceable(folder: Path, manifest: str, overwrite: bool) -> None:
     """Even when asked to overwrite, replace only earlier results, and never other things."""
     if folder.resolve() in (Path.cwd(), *Path.cwd().parents):
         raise InputError(f"{folder} is or holds the working folder. Name a new folder.")
-    occupied = folder.is_file() or (folder.is_dir() and any(folder.iterdir()))
-    if occupied and not (folder / manifest).is_file():
+    if is_occupied(folder) and not (folder / manifest).is_file():
         raise InputError(f"{folder} already exists, and holds other things. Name a new folder.")
     require_unused(folder, overwrite)
 

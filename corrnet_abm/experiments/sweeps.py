@@ -28,7 +28,7 @@ from corrnet_abm.experiments.trial import (
     measure_run,
     named_measures,
 )
-from corrnet_abm.files import import_named, staged, write_text
+from corrnet_abm.files import import_named, is_occupied, staged, write_text
 from corrnet_abm.randomness import as_seed
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
 from corrnet_abm.scenario.loading import to_toml
@@ -146,7 +146,7 @@ def _require_runnable(points: Sequence[Scenario], seed: int) -> None:
 
 def _prepare(folder: Path) -> Path:
     journal = folder / "journal.sqlite"
-    if folder.exists() and not journal.exists() and (folder.is_file() or any(folder.iterdir())):
+    if is_occupied(folder) and not journal.exists():
         raise InputError(f"{folder} already exists, and holds no sweep to resume. Choose another.")
     folder.mkdir(parents=True, exist_ok=True)
     return journal
