@@ -18,9 +18,7 @@ from .experiments.sweeps import sweep as sweep
 from .experiments.transition import critical as critical
 from .experiments.trial import Trial as Trial
 from .experiments.validation import validate as validate
-from .ledger.labels import read_known as read_known
 from .ledger.ledger import Ledger as Ledger
-from .ledger.reading import read_ledger as read_ledger
 from .network.dismantling import dismantle as dismantle
 from .network.growth import grow as grow
 from .network.measures import degree_distribution as degree_distribution
@@ -28,6 +26,8 @@ from .network.measures import growth_history as growth_history
 from .network.measures import measure as measure
 from .network.measures import scandals_per_person as scandals_per_person
 from .network.network import Network as Network
+from .reading.labels import read_known as read_known
+from .reading.reading import read_ledger as read_ledger
 from .report.saving import save_run as save_run
 from .report.saving import write_report as write_report
 from .scenario import Scenario as Scenario

@@ -1,11 +1,31 @@
-"""The one exception that bad input raises."""
+"""The one exception that bad input raises, and how each front words its advice."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Something a user gave cannot be used. The message names the thing, the value and the mend."""
+    """Something a user gave cannot be used. The message names the thing, the value and the mend.
+
+    It names an option as Python does, in backticks: `sheets`, `decimal=","` or `overwrite=True`.
+    """
+
+
+def reworded(message: str, names: Mapping[str, str]) -> str:
+    """A message with Python's options in a front's own words. `names` goes from one to the other.
+
+    >>> reworded('Pass `decimal=","` or `skip=True`.', {"decimal": "--decimal", "skip": "--skip"})
+    'Pass --decimal "," or --skip.'
+    """
+
+    def reword(found: re.Match[str]) -> str:
+        option, value = found.groups()
+        if option not in names:
+            return found[0]
+        return names[option] if value in (None, "True") else f"{names[option]} {value}"
+
+    return re.sub(r"`(\w+)(?:=([^`]+))?`", reword, message)
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

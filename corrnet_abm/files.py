@@ -55,7 +55,7 @@ def is_occupied(path: Path) -> bool:
 
 def require_unused(path: Path, overwrite: bool = False) -> None:
     if not overwrite and is_occupied(path):
-        raise InputError(f"{path} already exists. Choose another name, or pass --overwrite.")
+        raise InputError(f"{path} already exists. Choose another name, or pass `overwrite=True`.")
 
 
 def require_replaceable(folder: Path, manifest: str, overwrite: bool) -> None:

@@ -10,6 +10,7 @@ import typer
 
 from corrnet_abm import __version__
 from corrnet_abm.cli import ledgers, simulations, studies
+from corrnet_abm.cli.output import in_flags
 from corrnet_abm.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -48,7 +49,7 @@ def main() -> None:
     try:
         app(prog_name="corrnet")
     except InputError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {in_flags(str(error))}")
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else error
         sys.exit(f"Error: {reason}{f': {error.filename}' if error.filename else ''}.")

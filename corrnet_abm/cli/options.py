@@ -12,6 +12,16 @@ from corrnet_abm.errors import InputError
 if TYPE_CHECKING:
     from corrnet_abm.scenario import Scenario
 
+# By option of a Python function that a message may name: its flag.
+FLAGS = {
+    name: "--" + name.replace("_", "-")
+    for name in (
+        "agent", "amount", "budget", "cluster", "date", "date_format", "decimal", "flag", "jobs",
+        "method", "model", "network", "out", "overwrite", "payee", "payer", "period", "person",
+        "scandal", "skip_bad_rows", "vary",
+    )
+} | {"sheets": "--sheet"}  # fmt: skip
+
 
 class Format(StrEnum):
     TABLE = "table"

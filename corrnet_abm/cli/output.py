@@ -8,14 +8,20 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from corrnet_abm.cli.options import Format
+from corrnet_abm.cli.options import FLAGS, Format
+from corrnet_abm.errors import reworded
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
+def in_flags(message: str) -> str:
+    """A message with Python's options spelt as the command line's."""
+    return reworded(message, FLAGS)
+
+
 def notice(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+    print(in_flags(text), file=sys.stderr, flush=True)
 
 
 @contextmanager

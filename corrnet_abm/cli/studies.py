@@ -31,7 +31,7 @@ from corrnet_abm.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from corrnet_abm.experiments.replicates import Resources
+    from corrnet_abm.execution.replicates import Resources
 
 MAX_PRINTED_ROWS = 60
 

@@ -17,10 +17,10 @@ from corrnet_abm.dashboard.parts import box, component, markup, text
 from corrnet_abm.dashboard.server import MAX_UPLOAD_BYTES
 from corrnet_abm.detection.detectors import DETECTORS, Detection, detect
 from corrnet_abm.errors import InputError
-from corrnet_abm.ledger.columns import LEDGER, Roles
-from corrnet_abm.ledger.dates import UNITS
 from corrnet_abm.ledger.ledger import Ledger
-from corrnet_abm.ledger.reading import ledger_sheets, read_ledger
+from corrnet_abm.reading.columns import LEDGER, Roles
+from corrnet_abm.reading.dates import UNITS
+from corrnet_abm.reading.reading import ledger_sheets, read_ledger
 from corrnet_abm.report.detection_page import detection_page
 from corrnet_abm.report.findings import describe_input
 from corrnet_abm.report.page import Page

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from corrnet_abm.errors import InputError
+from corrnet_abm.execution.replicates import Resources, replicate
 from corrnet_abm.experiments.intervals import mean_intervals, paired_differences
-from corrnet_abm.experiments.replicates import Resources, replicate
 from corrnet_abm.experiments.trial import Trial
 from corrnet_abm.files import unused_name
 from corrnet_abm.randomness import as_seed

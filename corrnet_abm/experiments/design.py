@@ -43,7 +43,7 @@ def _range(key: str, text: str) -> list[Any]:
 def checked(scenario: Scenario, vary: Mapping[str, Iterable[Any] | str]) -> dict[str, list[Any]]:
     """Each key's values, as the scenario would hold them."""
     if not vary:
-        raise InputError("Nothing to vary. Give a key and its values, as in --vary periods=60,120.")
+        raise InputError("Nothing to vary. Give `vary` a scenario key and its values.")
     given = {
         key: parse_values(key, values)
         if isinstance(values, str)

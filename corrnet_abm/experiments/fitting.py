@@ -16,14 +16,14 @@ import pandas as pd
 
 from corrnet_abm.compiled import Floats
 from corrnet_abm.errors import InputError
+from corrnet_abm.execution.replicates import Resources, in_stages, replicate, replicate_seed
 from corrnet_abm.experiments.observed import Observed, observe
-from corrnet_abm.experiments.replicates import Resources, in_stages, replicate, replicate_seed
 from corrnet_abm.files import write_text
-from corrnet_abm.ledger.sources import Source
 from corrnet_abm.network.growth import grow
 from corrnet_abm.network.measures import NETWORK_MEASURES
 from corrnet_abm.network.network import Network
 from corrnet_abm.randomness import as_seed
+from corrnet_abm.reading.sources import Source
 from corrnet_abm.scenario import Scenario, load_scenario
 from corrnet_abm.scenario.loading import to_toml
 

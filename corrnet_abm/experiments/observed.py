@@ -10,10 +10,10 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from corrnet_abm.errors import InputError, unknown
 from corrnet_abm.files import read_toml
-from corrnet_abm.ledger.labels import read_cases
-from corrnet_abm.ledger.sources import Source
 from corrnet_abm.network.measures import NETWORK_MEASURES, measure
 from corrnet_abm.network.network import Network
+from corrnet_abm.reading.labels import read_cases
+from corrnet_abm.reading.sources import Source
 from corrnet_abm.scenario.parameters import MAX_SCANDAL_SIZE
 
 BUILT_IN = {path.stem: path for path in Path(__file__).with_name("figures").glob("*.toml")}

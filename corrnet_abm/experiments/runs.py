@@ -9,7 +9,7 @@ import pandas as pd
 
 from corrnet_abm.detection.detectors import BASELINES, DETECTORS, detect_or_abstain
 from corrnet_abm.errors import InputError
-from corrnet_abm.experiments.replicates import Progress
+from corrnet_abm.execution.replicates import Progress
 from corrnet_abm.experiments.scoring import Hits, aligned, require_budget
 from corrnet_abm.ledger.ledger import Ledger
 from corrnet_abm.network.network import Network

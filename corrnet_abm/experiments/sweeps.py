@@ -11,16 +11,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from corrnet_abm.errors import InputError
-from corrnet_abm.experiments.design import checked, grid
-from corrnet_abm.experiments.intervals import mean_intervals
-from corrnet_abm.experiments.journal import Journal, open_journal
-from corrnet_abm.experiments.provenance import FORMAT, read_manifest, write_manifest
-from corrnet_abm.experiments.replicates import (
+from corrnet_abm.execution.journal import Journal, open_journal
+from corrnet_abm.execution.replicates import (
     Resources,
     replicate_seed,
     require_feasible,
     run_tasks,
 )
+from corrnet_abm.experiments.design import checked, grid
+from corrnet_abm.experiments.intervals import mean_intervals
+from corrnet_abm.experiments.provenance import FORMAT, read_manifest, write_manifest
 from corrnet_abm.experiments.trial import (
     MODEL_MEASURES,
     Measure,

@@ -10,7 +10,7 @@ from numpy.polynomial import chebyshev
 
 from corrnet_abm.compiled import Floats
 from corrnet_abm.errors import InputError
-from corrnet_abm.experiments.replicates import Resources, in_stages, replicate, require_feasible
+from corrnet_abm.execution.replicates import Resources, in_stages, replicate, require_feasible
 from corrnet_abm.network.growth import grow
 from corrnet_abm.randomness import as_seed
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario

@@ -10,8 +10,8 @@ import pandas as pd
 
 from corrnet_abm.compiled import Floats
 from corrnet_abm.detection.detectors import DETECTORS, Method, detect_or_abstain, name_of, resolve
+from corrnet_abm.execution.replicates import Resources, replicate
 from corrnet_abm.experiments.intervals import mean_intervals, paired_differences
-from corrnet_abm.experiments.replicates import Resources, replicate
 from corrnet_abm.experiments.scoring import DEFAULT_BUDGET, Hits, aligned, pools, require_budget
 from corrnet_abm.experiments.trial import Trial
 from corrnet_abm.files import unused_name

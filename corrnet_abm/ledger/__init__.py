@@ -1,1 +1,1 @@
-"""The ledger, its panel of agents by periods, and reading the tables that users bring."""
+"""The ledger and its panel of agents by periods, with no truth in them."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from corrnet_abm.compiled import Bools, Floats, Ints, kernel
 from corrnet_abm.errors import InputError
@@ -44,6 +45,7 @@ class Ledger:
     amount: Floats
     is_institution: Bools  # by agent: left out of panels and rankings
     reading: Reading | None = field(default=None, repr=False)
+    date: NDArray[np.datetime64] | None = None  # by payment: its day, where days are known
 
     def __repr__(self) -> str:
         return (
@@ -77,7 +79,7 @@ class Ledger:
         if shape[0] * shape[1] > MAX_PANEL_CELLS:
             raise InputError(
                 f"{shape[0]:,} agents by {shape[1]:,} periods is past the limit of "
-                f"{MAX_PANEL_CELLS:,} cells. Use a longer --period."
+                f"{MAX_PANEL_CELLS:,} cells. Use a longer `period`."
             )
         row, cells, flow = (
             np.where(shown, np.cumsum(shown) - 1, -1),
@@ -103,7 +105,7 @@ class Ledger:
         if self.payer is None:
             raise InputError(
                 f"{needed_by} needs to know who paid whom, and this ledger names one side only. "
-                "Name both with --payer and --payee, or use another --method."
+                "Name both with `payer` and `payee`, or use another `method`."
             )
         return self.payer, self.payee
 

@@ -13,8 +13,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import corrnet_abm as cn
-from corrnet_abm.experiments import engines, queue, replicates
-from corrnet_abm.experiments.journal import open_journal
+from corrnet_abm.execution import engines, queue, replicates
+from corrnet_abm.execution.journal import open_journal
 
 RATES = {"growth.recidivism_rate": [0.05, 0.2]}
 SLOW = """
@@ -103,7 +103,7 @@ def test_network_measures_run_growth_alone():
         ({"enforcement.detector": ["volume", "x"]}, {}, "Unknown detector"),
         (RATES, {"measures": ["giant"]}, "Unknown measure"),
         (RATES, {"replicates": 0}, "at least 1"),
-        (RATES, {"jobs": 0}, "--jobs"),
+        (RATES, {"jobs": 0}, "`jobs`"),
     ],
 )
 def test_a_bad_design_is_refused_before_any_work(design, options, message):

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from corrnet_abm.errors import InputError
-from corrnet_abm.experiments.queue import Outcome, Row, Task
+from corrnet_abm.execution.queue import Outcome, Row, Task
 
 
 class Journal:

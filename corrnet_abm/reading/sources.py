@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from corrnet_abm.errors import InputError, require_at_most
-from corrnet_abm.ledger.delimited import read_delimited
-from corrnet_abm.ledger.sheet import MAX_ROWS, HeaderScore, Sheet
-from corrnet_abm.ledger.workbooks import read_workbook
+from corrnet_abm.reading.delimited import read_delimited
+from corrnet_abm.reading.sheet import MAX_ROWS, HeaderScore, Sheet
+from corrnet_abm.reading.workbooks import read_workbook
 
 type Source = str | Path | pd.DataFrame
 

@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 
 from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.errors import InputError
-from corrnet_abm.ledger.dates import Dates
-from corrnet_abm.ledger.periods import strays
-from corrnet_abm.ledger.rows import Rejects, Rows, counted
-from corrnet_abm.ledger.texts import as_text, read_names
-from corrnet_abm.ledger.totals import TOLERANCE, RunningTotal, is_total, mentions_total, total_like
+from corrnet_abm.reading.dates import Dates
+from corrnet_abm.reading.periods import strays
+from corrnet_abm.reading.rows import Rejects, Rows, counted
+from corrnet_abm.reading.texts import as_text, read_names
+from corrnet_abm.reading.totals import TOLERANCE, RunningTotal, is_total, mentions_total, total_like
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from corrnet_abm.errors import InputError
-from corrnet_abm.ledger.columns import AGENT, DATE, LEDGER, Names, Roles, column_error
-from corrnet_abm.ledger.dates import read_dates
-from corrnet_abm.ledger.rows import Rows
-from corrnet_abm.ledger.sources import Source, read_sheets
-from corrnet_abm.ledger.texts import read_flags, read_names
+from corrnet_abm.reading.columns import AGENT, DATE, LEDGER, Names, Roles, column_error
+from corrnet_abm.reading.dates import read_dates
+from corrnet_abm.reading.rows import Rows
+from corrnet_abm.reading.sources import Source, read_sheets
+from corrnet_abm.reading.texts import read_flags, read_names
 
 CASES: Names = {
     "scandal": ("scandal", "(scandal|case|caso|escandalo|investigation)( name| id| no| number)?"),

@@ -116,7 +116,7 @@ def _cluster(address: str) -> Iterator[Engine]:
         import distributed
     except ImportError:
         raise InputError(
-            '--cluster needs Dask. In the checkout: pip install ".[cluster]"'
+            '`cluster` needs Dask. In the checkout: pip install ".[cluster]"'
         ) from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:

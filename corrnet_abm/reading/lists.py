@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 
 from corrnet_abm.compiled import Bools, Ints
 from corrnet_abm.errors import InputError
-from corrnet_abm.ledger.amounts import read_amounts
-from corrnet_abm.ledger.dates import read_dates
 from corrnet_abm.ledger.ledger import RUN_PERIODS_KEY, Ledger, Reading
-from corrnet_abm.ledger.periods import assign_periods, spell, strays
-from corrnet_abm.ledger.rows import Rejects, Rows
-from corrnet_abm.ledger.sifting import Entries, sift
-from corrnet_abm.ledger.texts import as_text, joined, read_flags, read_names
+from corrnet_abm.reading.amounts import read_amounts
+from corrnet_abm.reading.dates import read_dates
+from corrnet_abm.reading.periods import assign_periods, spell, strays
+from corrnet_abm.reading.rows import Rejects, Rows
+from corrnet_abm.reading.sifting import Entries, sift
+from corrnet_abm.reading.texts import as_text, joined, read_flags, read_names
 
 # A few dates this far from the rest, in days or in numbered periods, are taken for mistyped.
 MISTYPED_GAP = {"dates": 730, "numbers": 100}

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from corrnet_abm.errors import InputError
-from corrnet_abm.ledger.sheet import Sheet
-from corrnet_abm.ledger.texts import read_names
+from corrnet_abm.reading.sheet import Sheet
+from corrnet_abm.reading.texts import read_names
 
 # By role: patterns for its usual names, the most telling first.
 type Names = Mapping[str, Sequence[str]]

@@ -12,13 +12,13 @@ import pandas as pd
 import pyarrow as pa
 
 from corrnet_abm.errors import InputError, require_at_most
-from corrnet_abm.ledger.columns import LEDGER, Roles, ledger_columns
 from corrnet_abm.ledger.ledger import Ledger
-from corrnet_abm.ledger.lists import read_list
-from corrnet_abm.ledger.panels import agent_column, period_columns, read_panels
-from corrnet_abm.ledger.rows import Rejects, Rows
-from corrnet_abm.ledger.sheet import MAX_ROWS, Sheet
-from corrnet_abm.ledger.sources import Source, read_sheets
+from corrnet_abm.reading.columns import LEDGER, Roles, ledger_columns
+from corrnet_abm.reading.lists import read_list
+from corrnet_abm.reading.panels import agent_column, period_columns, read_panels
+from corrnet_abm.reading.rows import Rejects, Rows
+from corrnet_abm.reading.sheet import MAX_ROWS, Sheet
+from corrnet_abm.reading.sources import Source, read_sheets
 
 MAX_AGENTS = 2_000_000
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from corrnet_abm.errors import InputError, require_at_most, unknown
-from corrnet_abm.ledger.sheet import ROWS_ABOVE_HEADER, HeaderScore, Sheet, find_header
+from corrnet_abm.reading.sheet import ROWS_ABOVE_HEADER, HeaderScore, Sheet, find_header
 
 MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_WORKSHEET_CELLS = 100_000_000

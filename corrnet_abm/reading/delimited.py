@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from corrnet_abm.errors import InputError, require_at_most
 from corrnet_abm.files import decode
-from corrnet_abm.ledger.sheet import (
+from corrnet_abm.reading.sheet import (
     MAX_COLUMNS,
     MAX_ROWS,
     ROWS_ABOVE_HEADER,

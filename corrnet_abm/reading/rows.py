@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from corrnet_abm.errors import InputError
-from corrnet_abm.ledger.sheet import Sheet
-from corrnet_abm.ledger.texts import joined
+from corrnet_abm.reading.sheet import Sheet
+from corrnet_abm.reading.texts import joined
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,14 @@ import pandas as pd
 
 from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.errors import InputError
-from corrnet_abm.ledger.amounts import read_amounts
-from corrnet_abm.ledger.columns import LEDGER, Roles, column_error, plain
-from corrnet_abm.ledger.dates import MONTHS, is_date
 from corrnet_abm.ledger.ledger import Ledger, Reading
-from corrnet_abm.ledger.rows import Rejects, Rows
-from corrnet_abm.ledger.sheet import Sheet
-from corrnet_abm.ledger.texts import distinct, read_names
-from corrnet_abm.ledger.totals import RunningTotal, is_total, mentions_total, total_like
+from corrnet_abm.reading.amounts import read_amounts
+from corrnet_abm.reading.columns import LEDGER, Roles, column_error, plain
+from corrnet_abm.reading.dates import MONTHS, is_date
+from corrnet_abm.reading.rows import Rejects, Rows
+from corrnet_abm.reading.sheet import Sheet
+from corrnet_abm.reading.texts import distinct, read_names
+from corrnet_abm.reading.totals import RunningTotal, is_total, mentions_total, total_like
 
 _NUMBERED = re.compile(r"(p|t|m|w|q|y|fy|period|month|week|day|quarter|year|step)? ?\d+( \d+)?")
 _MISSING = {"", "-", "\u2013", "na", "n/a", "nan", "null"}

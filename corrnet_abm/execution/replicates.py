@@ -13,8 +13,8 @@ import cloudpickle
 from threadpoolctl import threadpool_limits
 
 from corrnet_abm.errors import InputError
-from corrnet_abm.experiments.engines import HERE, open_engine
-from corrnet_abm.experiments.queue import Outcome, Queue, Row, Task
+from corrnet_abm.execution.engines import HERE, open_engine
+from corrnet_abm.execution.queue import Outcome, Queue, Row, Task
 from corrnet_abm.randomness import Process, process_key, subkey
 from corrnet_abm.scenario import Scenario
 
@@ -55,9 +55,9 @@ def require_feasible(points: int, replicates: int, resources: Resources) -> None
         raise TypeError(f"unexpected keyword argument {stray.pop()!r}")
     jobs = resources.get("jobs")
     if jobs is not None and not 1 <= jobs <= MAX_JOBS:
-        raise InputError(f"--jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
+        raise InputError(f"`jobs` must be from 1 to {MAX_JOBS}, not {jobs}.")
     if resources.get("cluster") and (jobs or resources.get("executor")):
-        raise InputError("A cluster decides its own number of jobs: give --cluster alone.")
+        raise InputError("A cluster decides its own number of jobs: give `cluster` alone.")
     if replicates < 1:
         raise InputError(f"There must be at least 1 replicate, not {replicates}.")
     if points * replicates > MAX_RUNS:

@@ -1,0 +1,1 @@
+"""Many runs: engines, retries and the journal. Nothing here knows the science."""

@@ -1,0 +1,1 @@
+"""Users' files in; a ledger, a case list or known ids out."""
