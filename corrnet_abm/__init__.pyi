@@ -26,8 +26,8 @@ from .network.measures import growth_history as growth_history
 from .network.measures import measure as measure
 from .network.measures import scandals_per_person as scandals_per_person
 from .network.network import Network as Network
-from .reading.labels import read_known as read_known
-from .reading.reading import read_ledger as read_ledger
+from .reading.known import read_known as read_known
+from .reading.ledgers import read_ledger as read_ledger
 from .report.saving import save_run as save_run
 from .report.saving import write_report as write_report
 from .scenario import Scenario as Scenario

@@ -40,3 +40,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
 def require_at_most(limit: int, count: int, things: str, where: object) -> None:
     if count > limit:
         raise InputError(f"{where} has {count:,} {things}, and the limit is {limit:,}.")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

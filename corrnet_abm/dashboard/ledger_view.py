@@ -18,9 +18,9 @@ from corrnet_abm.dashboard.server import MAX_UPLOAD_BYTES
 from corrnet_abm.detection.detectors import DETECTORS, Detection, detect
 from corrnet_abm.errors import InputError
 from corrnet_abm.ledger.ledger import Ledger
-from corrnet_abm.reading.columns import LEDGER, Roles
-from corrnet_abm.reading.dates import UNITS
-from corrnet_abm.reading.reading import ledger_sheets, read_ledger
+from corrnet_abm.reading.cells.dates import UNITS
+from corrnet_abm.reading.ledgers import ledger_tables, read_ledger
+from corrnet_abm.reading.roles import LEDGER, Roles
 from corrnet_abm.report.detection_page import detection_page
 from corrnet_abm.report.findings import describe_input
 from corrnet_abm.report.page import Page
@@ -139,7 +139,7 @@ def _read(file: Mapping[str, Any], options: dict[str, Any]) -> Upload:
         path = Path(folder, re.sub(r"[^\w .()-]|^\.+", "_", str(file["name"]))[-60:] or "ledger")
         path.write_bytes(file["data"])
         try:
-            header = list(filter(None, ledger_sheets(path, Roles(LEDGER, {}), sheets)[0].header))
+            header = list(filter(None, ledger_tables(path, Roles(LEDGER, {}), sheets)[0].header))
             ledger = read_ledger(path, sheets=sheets, **given)
         except InputError as error:
             return Upload(file, options, header, None, str(error).replace(folder + os.sep, ""))

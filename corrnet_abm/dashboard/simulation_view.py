@@ -9,8 +9,7 @@ from corrnet_abm.dashboard import canvas, panels
 from corrnet_abm.dashboard.controls import controls
 from corrnet_abm.dashboard.parts import box, component, markup, tabs, text
 from corrnet_abm.dashboard.session import Session
-from corrnet_abm.errors import InputError
-from corrnet_abm.reading.rows import counted
+from corrnet_abm.errors import InputError, counted
 
 
 @component

@@ -12,7 +12,7 @@ from corrnet_abm.errors import InputError, unknown
 from corrnet_abm.files import read_toml
 from corrnet_abm.network.measures import NETWORK_MEASURES, measure
 from corrnet_abm.network.network import Network
-from corrnet_abm.reading.labels import read_cases
+from corrnet_abm.reading.cases import read_cases
 from corrnet_abm.reading.sources import Source
 from corrnet_abm.scenario.parameters import MAX_SCANDAL_SIZE
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.errors import InputError, unknown
-from corrnet_abm.reading.dates import UNITS, Dates
+from corrnet_abm.reading.cells.dates import UNITS, Dates
 
 MAX_PERIODS = 10_000
 ENOUGH_PERIODS = 6

@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from corrnet_abm.errors import InputError, require_at_most
-from corrnet_abm.reading.delimited import read_delimited
-from corrnet_abm.reading.sheet import MAX_ROWS, HeaderScore, Sheet
-from corrnet_abm.reading.workbooks import read_workbook
+from corrnet_abm.reading.formats.delimited import read_delimited
+from corrnet_abm.reading.formats.workbooks import read_workbook
+from corrnet_abm.reading.table import MAX_ROWS, HeaderScore, Table
 
 type Source = str | Path | pd.DataFrame
 
 
-def read_sheets(source: Source, score: HeaderScore, names: Sequence[str] = ()) -> list[Sheet]:
+def read_tables(source: Source, score: HeaderScore, names: Sequence[str] = ()) -> list[Table]:
     """The table in a CSV, TSV, xlsx or Parquet file, or the worksheets that `names` picks."""
     if isinstance(source, pd.DataFrame):
         return [_from_frame(source)]
@@ -34,7 +34,7 @@ def read_sheets(source: Source, score: HeaderScore, names: Sequence[str] = ()) -
         raise InputError(f"{path} cannot be read as a table: {error}") from None
 
 
-def _from_frame(frame: pd.DataFrame) -> Sheet:
+def _from_frame(frame: pd.DataFrame) -> Table:
     try:
         table = pa.Table.from_pandas(frame.rename(columns=str))
     except (pa.ArrowException, ValueError) as error:
@@ -42,15 +42,15 @@ def _from_frame(frame: pd.DataFrame) -> Sheet:
     return _from_table("The DataFrame", table)
 
 
-def _read_parquet(path: Path) -> Sheet:
+def _read_parquet(path: Path) -> Table:
     with pyarrow.parquet.ParquetFile(path) as file:
         require_at_most(MAX_ROWS, file.metadata.num_rows, "rows", path)
         return _from_table(str(path), file.read())
 
 
-def _from_table(name: str, table: pa.Table) -> Sheet:
+def _from_table(name: str, table: pa.Table) -> Table:
     if not table.num_columns:
         raise InputError(f"{name} is empty.")
     columns = [column.combine_chunks() for column in table.columns]
     header = [column.strip() for column in table.column_names]
-    return Sheet(name, header, columns, 1, metadata=table.schema.metadata or {})
+    return Table(name, header, columns, 1, metadata=table.schema.metadata or {})

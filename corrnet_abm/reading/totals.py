@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from corrnet_abm.compiled import Bools, Floats
-from corrnet_abm.reading.columns import plain
+from corrnet_abm.reading.roles import plain
 
 _TOTAL = r"(?:grand |sub ?|overall )?(?:totals?|totale[sn]?|totais|sum|suma|soma|summe|gesamt\w*)"
 TOLERANCE = 0.011

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import corrnet_abm as cn
-from corrnet_abm.reading import delimited, workbooks
+from corrnet_abm.reading.formats import delimited, workbooks
 
 NAMES = [
     "007",

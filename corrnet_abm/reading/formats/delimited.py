@@ -13,12 +13,12 @@ import pyarrow.csv
 
 from corrnet_abm.errors import InputError, require_at_most
 from corrnet_abm.files import decode
-from corrnet_abm.reading.sheet import (
+from corrnet_abm.reading.table import (
     MAX_COLUMNS,
     MAX_ROWS,
     ROWS_ABOVE_HEADER,
     HeaderScore,
-    Sheet,
+    Table,
     find_header,
 )
 
@@ -26,7 +26,7 @@ MAX_TEXT_BYTES = 2_000_000_000
 HEAD_LENGTH = 300_000  # characters in which to look for the header
 
 
-def read_delimited(path: Path, score: HeaderScore) -> Sheet:
+def read_delimited(path: Path, score: HeaderScore) -> Table:
     require_at_most(MAX_TEXT_BYTES, path.stat().st_size, "bytes", path)
     text = decode(path.read_bytes(), str(path))
     if not text or text.isspace():
@@ -55,7 +55,7 @@ def read_delimited(path: Path, score: HeaderScore) -> Sheet:
         for row, cells in ragged.items()
         if row > top and "".join(cells[len(header) :]).strip()
     }
-    return Sheet(str(path), header, [column[top + 1 :] for column in columns], top + 2, overlong)
+    return Table(str(path), header, [column[top + 1 :] for column in columns], top + 2, overlong)
 
 
 def _rows(text: str, delimiter: str, strict: bool = False) -> Any:

@@ -14,7 +14,7 @@ type HeaderScore = Callable[[Sequence[str]], int]
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class Table:
     name: str
     header: list[str]
     columns: list[pa.Array]

@@ -11,13 +11,13 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from corrnet_abm.errors import InputError, require_at_most, unknown
-from corrnet_abm.reading.sheet import ROWS_ABOVE_HEADER, HeaderScore, Sheet, find_header
+from corrnet_abm.reading.table import ROWS_ABOVE_HEADER, HeaderScore, Table, find_header
 
 MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_WORKSHEET_CELLS = 100_000_000
 
 
-def read_workbook(path: Path, score: HeaderScore, names: Sequence[str]) -> list[Sheet]:
+def read_workbook(path: Path, score: HeaderScore, names: Sequence[str]) -> list[Table]:
     """The sheets with these names, or else the one whose header fits best."""
     try:
         _require_modest(path)
@@ -36,7 +36,7 @@ def read_workbook(path: Path, score: HeaderScore, names: Sequence[str]) -> list[
     return list(sheets.values()) if names else [_choose(path, sheets, score)]
 
 
-def _choose(path: Path, sheets: dict[str, Sheet], score: HeaderScore) -> Sheet:
+def _choose(path: Path, sheets: dict[str, Table], score: HeaderScore) -> Table:
     """A sheet as wide as the best one may be more of the same table, whatever its header."""
     best = max(sheets.values(), key=lambda sheet: score(sheet.header))
     rivals = [
@@ -80,11 +80,11 @@ def _grid(sheet: CalamineSheet) -> Sequence[Sequence[object]]:
     return grid
 
 
-def _from_grid(name: str, grid: Sequence[Sequence[object]], score: HeaderScore) -> Sheet:
+def _from_grid(name: str, grid: Sequence[Sequence[object]], score: HeaderScore) -> Table:
     head = [[_spell(cell) for cell in row] for row in grid[:ROWS_ABOVE_HEADER]]
     top = find_header(head, score)[1]
     columns = [pa.array(map(_spell, cells), pa.string())[1:] for cells in zip_longest(*grid[top:])]
-    return Sheet(name, [cell.strip() for cell in head[top]], columns, top + 2)
+    return Table(name, [cell.strip() for cell in head[top]], columns, top + 2)
 
 
 def _spell(cell: object) -> str:

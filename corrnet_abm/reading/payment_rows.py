@@ -9,11 +9,12 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from corrnet_abm.compiled import Bools, Floats, Ints
-from corrnet_abm.errors import InputError
-from corrnet_abm.reading.dates import Dates
+from corrnet_abm.errors import InputError, counted
+from corrnet_abm.reading.bad_rows import BadRows
+from corrnet_abm.reading.cells.dates import Dates
+from corrnet_abm.reading.cells.text import as_text, read_names
 from corrnet_abm.reading.periods import strays
-from corrnet_abm.reading.rows import Rejects, Rows, counted
-from corrnet_abm.reading.texts import as_text, read_names
+from corrnet_abm.reading.stack import Stack
 from corrnet_abm.reading.totals import TOLERANCE, RunningTotal, is_total, mentions_total, total_like
 
 
@@ -28,7 +29,7 @@ class Entries:
     flag: Floats
 
 
-def sift(rows: Rows, entries: Entries, gap: float, rejects: Rejects) -> tuple[Bools, list[str]]:
+def sift(rows: Stack, entries: Entries, gap: float, rejects: BadRows) -> tuple[Bools, list[str]]:
     """The rows that are payments to rank, and notices about the others."""
     faults = _faults(rows, entries, gap)
     faulty = np.logical_or.reduce([found for _, _, found in faults])
@@ -55,7 +56,7 @@ def sift(rows: Rows, entries: Entries, gap: float, rejects: Rejects) -> tuple[Bo
 
 
 def _judge(
-    rows: Rows, entries: Entries, doubtful: Ints, labelled: Bools
+    rows: Stack, entries: Entries, doubtful: Ints, labelled: Bools
 ) -> Iterator[tuple[int, bool]]:
     """Each doubtful row that is not empty, and whether it is a total, a heading or a note."""
     if not len(doubtful):
@@ -76,14 +77,14 @@ def _judge(
         yield row, is_aside
 
 
-def _not_empty(rows: Rows, some: Ints) -> Ints:
+def _not_empty(rows: Stack, some: Ints) -> Ints:
     """A spreadsheet can leave a million empty rows, too many to look at one by one."""
     filled = [read_names(rows.cells(role).take(some))[0] >= 0 for role in rows.columns[0]]
     overlong = np.isin(some, [row for row, _, _ in rows.overlong()])
     return np.asarray(some[np.logical_or.reduce([*filled, overlong])])
 
 
-def _is_aside(rows: Rows, row: int, entries: Entries, adds_up: bool) -> bool:
+def _is_aside(rows: Stack, row: int, entries: Entries, adds_up: bool) -> bool:
     """Whether an undated row is a heading, a note or a total, and not a payment gone wrong."""
     sheet, columns, at = rows.locate(row)
     cells = [sheet.cell(at, column) for column in range(len(sheet.header))]
@@ -103,7 +104,7 @@ def _is_aside(rows: Rows, row: int, entries: Entries, adds_up: bool) -> bool:
     return not texts["date"] and any(map(mentions_total, cells)) and (adds_up or stands_alone)
 
 
-def _faults(rows: Rows, entries: Entries, gap: float) -> list[tuple[str, str, Bools]]:
+def _faults(rows: Stack, entries: Entries, gap: float) -> list[tuple[str, str, Bools]]:
     """Each way that a row can be bad: the role at fault, the reason, and the rows that have it."""
     shifted, dates = np.zeros(len(entries.amount), bool), entries.dates.values
     for row, cells, columns in rows.overlong():
@@ -121,7 +122,7 @@ def _faults(rows: Rows, entries: Entries, gap: float) -> list[tuple[str, str, Bo
     ]
 
 
-def _spilt(rows: Rows, amount: Floats) -> Bools:
+def _spilt(rows: Stack, amount: Floats) -> Bools:
     """An unquoted 32,066.50 leaves 32, and puts 066.50 in a spare column with no other numbers."""
     spilt, start = (amount == np.round(amount)) & (np.abs(amount) < 1000), 0
     for sheet, columns in zip(rows.sheets, rows.columns, strict=True):

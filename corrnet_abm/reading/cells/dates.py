@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 
 from corrnet_abm.compiled import Floats, Ints
 from corrnet_abm.errors import InputError
-from corrnet_abm.reading.columns import plain
-from corrnet_abm.reading.texts import distinct
+from corrnet_abm.reading.cells.text import distinct
+from corrnet_abm.reading.roles import plain
 
 YEARS = range(1900, 2101)
 SERIALS = range(20_000, 73_000)  # spreadsheet days from 1954 to 2099

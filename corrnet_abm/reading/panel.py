@@ -10,12 +10,13 @@ import pandas as pd
 from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.errors import InputError
 from corrnet_abm.ledger.ledger import Ledger, Reading
-from corrnet_abm.reading.amounts import read_amounts
-from corrnet_abm.reading.columns import LEDGER, Roles, column_error, plain
-from corrnet_abm.reading.dates import MONTHS, is_date
-from corrnet_abm.reading.rows import Rejects, Rows
-from corrnet_abm.reading.sheet import Sheet
-from corrnet_abm.reading.texts import distinct, read_names
+from corrnet_abm.reading.bad_rows import BadRows
+from corrnet_abm.reading.cells.amounts import read_amounts
+from corrnet_abm.reading.cells.dates import MONTHS, is_date
+from corrnet_abm.reading.cells.text import distinct, read_names
+from corrnet_abm.reading.roles import LEDGER, Roles, column_error, plain
+from corrnet_abm.reading.stack import Stack
+from corrnet_abm.reading.table import Table
 from corrnet_abm.reading.totals import RunningTotal, is_total, mentions_total, total_like
 
 _NUMBERED = re.compile(r"(p|t|m|w|q|y|fy|period|month|week|day|quarter|year|step)? ?\d+( \d+)?")
@@ -31,7 +32,7 @@ def period_columns(header: Sequence[str]) -> list[int]:
     ]
 
 
-def agent_column(sheet: Sheet, roles: Roles) -> int | None:
+def agent_column(sheet: Table, roles: Roles) -> int | None:
     """The column of agents if the sheet is a panel, and None if it is not."""
     periods = period_columns(sheet.header)
     if not periods or roles.named.keys() - {"agent"} or roles.candidates(sheet.header, "date"):
@@ -48,13 +49,13 @@ def agent_column(sheet: Sheet, roles: Roles) -> int | None:
 
 
 def read_panels(
-    sheets: list[Sheet], agent_columns: list[int], decimal: str | None, rejects: Rejects
+    sheets: list[Table], agent_columns: list[int], decimal: str | None, rejects: BadRows
 ) -> Ledger:
     """Each period column of each sheet is a strip of cells, and the strips are read end to end."""
     notices = [note for pair in zip(sheets, agent_columns, strict=True) for note in _ignored(*pair)]
-    rows = Rows(sheets, [{"agent": at} for at in agent_columns])
+    rows = Stack(sheets, [{"agent": at} for at in agent_columns])
     strips = [(sheet, at) for sheet in sheets for at in period_columns(sheet.header)]
-    cells = Rows([sheet for sheet, _ in strips], [{"amount": at} for _, at in strips])
+    cells = Stack([sheet for sheet, _ in strips], [{"amount": at} for _, at in strips])
     starts = dict(zip(sheets, np.cumsum([0, *map(len, sheets)]), strict=False))
     row = np.concatenate([starts[sheet] + np.arange(len(sheet)) for sheet, _ in strips])
     strip = np.repeat(np.arange(len(strips)), list(map(len, cells.sheets)))
@@ -112,7 +113,7 @@ def _sum_columns(labels: pd.Index, sums: Floats) -> Bools:
     return is_sum
 
 
-def _ignored(sheet: Sheet, agent_column: int) -> list[str]:
+def _ignored(sheet: Table, agent_column: int) -> list[str]:
     """A notice of the columns that are not periods. One in their midst is an error."""
     periods = period_columns(sheet.header)
     if len({sheet.header[at] for at in periods}) < len(periods):
@@ -135,13 +136,13 @@ def _ignored(sheet: Sheet, agent_column: int) -> list[str]:
 
 
 def _sift(
-    rows: Rows,
-    cells: Rows,
+    rows: Stack,
+    cells: Stack,
     row: Ints,
     amount: Floats,
     agent: Ints,
     names: pd.Index,
-    rejects: Rejects,
+    rejects: BadRows,
 ) -> tuple[Bools, list[int]]:
     """The rows that are agents, and those that are totals. `row` and `amount` are by cell."""
     sums = np.bincount(row, np.nan_to_num(amount), len(agent))

@@ -1,26 +1,24 @@
 """The rows of several sheets taken as one table, and what becomes of those that cannot be read."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-import numpy as np
 import pyarrow as pa
 
-from corrnet_abm.errors import InputError
-from corrnet_abm.reading.sheet import Sheet
-from corrnet_abm.reading.texts import joined
+from corrnet_abm.reading.cells.text import joined
+from corrnet_abm.reading.table import Table
 
 
 @dataclass(frozen=True)
-class Rows:
-    sheets: list[Sheet]
+class Stack:
+    sheets: list[Table]
     columns: list[dict[str, int]]  # by sheet and role
 
     def cells(self, role: str) -> pa.Array:
         pairs = zip(self.sheets, self.columns, strict=True)
         return joined([sheet.columns[columns[role]] for sheet, columns in pairs])
 
-    def locate(self, row: int) -> tuple[Sheet, dict[str, int], int]:
+    def locate(self, row: int) -> tuple[Table, dict[str, int], int]:
         """The sheet that a row is in, that sheet's columns, and the row's position there."""
         for sheet, columns in zip(self.sheets, self.columns, strict=True):
             if row < len(sheet):
@@ -47,34 +45,3 @@ class Rows:
         for sheet, columns in zip(self.sheets, self.columns, strict=True):
             yield from ((start + at, cells, columns) for at, cells in sheet.overlong.items())
             start += len(sheet)
-
-
-@dataclass
-class Rejects:
-    """Stops at the first bad row, or counts the bad rows if they may be skipped."""
-
-    skip: bool
-    rows: int = 0
-    amount: float = 0.0
-    unknown_amounts: int = 0
-    first: str = field(default="", repr=False)
-
-    def add(self, fault: Callable[[], str], amount: float) -> None:
-        if not self.skip:
-            raise InputError(f"{fault()} Correct it, or pass --skip-bad-rows.")
-        self.first = self.first or fault()
-        self.rows += 1
-        self.unknown_amounts += bool(np.isnan(amount))
-        self.amount += 0.0 if np.isnan(amount) else float(amount)
-
-    def notices(self) -> list[str]:
-        if not self.rows:
-            return []
-        skipped = f"Skipped {counted(self.rows, 'bad row')}, holding {self.amount:,.2f}"
-        if self.unknown_amounts:
-            skipped += f" ({self.unknown_amounts:,} with no readable amount)"
-        return [f"{skipped}. The first: {self.first}"]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from corrnet_abm.errors import InputError
-from corrnet_abm.reading.sheet import Sheet
-from corrnet_abm.reading.texts import read_names
+from corrnet_abm.reading.cells.text import read_names
+from corrnet_abm.reading.table import Table
 
 # By role: patterns for its usual names, the most telling first.
 type Names = Mapping[str, Sequence[str]]
@@ -84,7 +84,7 @@ class Roles:
         """How many columns of this row would have a role, were it the header."""
         return len({at for role in self.usual for at in self.candidates(header, role)[:1]})
 
-    def find(self, sheet: Sheet, role: str) -> int | None:
+    def find(self, sheet: Table, role: str) -> int | None:
         """The column for a role that a table need not have."""
         found = self.candidates(sheet.header, role)
         if len(found) > 1:
@@ -98,20 +98,20 @@ class Roles:
             raise column_error(sheet, f'--{role} names "{self.named[role]}", which is not a column')
         return found[0] if found else None
 
-    def require(self, sheet: Sheet, role: str) -> int:
+    def require(self, sheet: Table, role: str) -> int:
         found = self.find(sheet, role)
         if found is None:
             raise column_error(sheet, f"no column looks like the {role}. Name it with --{role}")
         return found
 
 
-def column_error(sheet: Sheet, problem: str) -> InputError:
+def column_error(sheet: Table, problem: str) -> InputError:
     names = [f'"{" ".join(name.split())[:60]}"' for name in sheet.header if name]
     listed = ", ".join(names[:60]) + (", ..." if len(names) > 60 else "")
     return InputError(f"{sheet.name}: {problem}. Its columns are {listed}.")
 
 
-def ledger_columns(sheet: Sheet, roles: Roles) -> dict[str, int]:
+def ledger_columns(sheet: Table, roles: Roles) -> dict[str, int]:
     """By role, the columns of a list of payments: with `payer` and `payee`, or with `agent`."""
     columns = {role: roles.require(sheet, role) for role in ("date", "amount")} | _parties(
         sheet, roles
@@ -127,11 +127,11 @@ def ledger_columns(sheet: Sheet, roles: Roles) -> dict[str, int]:
     return columns
 
 
-def _named(sheet: Sheet, pattern: str) -> list[int]:
+def _named(sheet: Table, pattern: str) -> list[int]:
     return [at for at, name in enumerate(sheet.header) if re.fullmatch(pattern, plain(name))]
 
 
-def _year_beside(sheet: Sheet, date: int) -> dict[str, int]:
+def _year_beside(sheet: Table, date: int) -> dict[str, int]:
     """Months that start again in each year must not be folded into one year."""
     years, name = _named(sheet, "(fiscal |financial )?year|ano|jahr"), plain(sheet.header[date])
     if not years or name not in ("day", "week", "month", "quarter", "period", "periodo"):
@@ -142,7 +142,7 @@ def _year_beside(sheet: Sheet, date: int) -> dict[str, int]:
     return {"year": years[0]}
 
 
-def _require_plain_amounts(sheet: Sheet) -> None:
+def _require_plain_amounts(sheet: Table) -> None:
     """Another column may give the amounts' currency or sign, and then they cannot be added."""
     for at in _named(sheet, "currency( code)?|ccy|moneda|moeda|wahrung|dr cr|d c|debit credit"):
         if len(kinds := read_names(sheet.columns[at])[1]) > 1:
@@ -153,7 +153,7 @@ def _require_plain_amounts(sheet: Sheet) -> None:
             )
 
 
-def _parties(sheet: Sheet, roles: Roles) -> dict[str, int]:
+def _parties(sheet: Table, roles: Roles) -> dict[str, int]:
     if "agent" in roles.named:
         if roles.named.keys() & {"payer", "payee"}:
             raise InputError("Give --agent for a one-sided list, or --payer and --payee, not both.")

@@ -11,12 +11,13 @@ import pyarrow.compute as pc
 from corrnet_abm.compiled import Bools, Ints
 from corrnet_abm.errors import InputError
 from corrnet_abm.ledger.ledger import RUN_PERIODS_KEY, Ledger, Reading
-from corrnet_abm.reading.amounts import read_amounts
-from corrnet_abm.reading.dates import read_dates
+from corrnet_abm.reading.bad_rows import BadRows
+from corrnet_abm.reading.cells.amounts import read_amounts
+from corrnet_abm.reading.cells.dates import read_dates
+from corrnet_abm.reading.cells.text import as_text, joined, read_flags, read_names
+from corrnet_abm.reading.payment_rows import Entries, sift
 from corrnet_abm.reading.periods import assign_periods, spell, strays
-from corrnet_abm.reading.rows import Rejects, Rows
-from corrnet_abm.reading.sifting import Entries, sift
-from corrnet_abm.reading.texts import as_text, joined, read_flags, read_names
+from corrnet_abm.reading.stack import Stack
 
 # A few dates this far from the rest, in days or in numbered periods, are taken for mistyped.
 MISTYPED_GAP = {"dates": 730, "numbers": 100}
@@ -25,7 +26,7 @@ NOTABLE_GAP = {"dates": 120, "numbers": 12}
 
 
 def read_list(
-    rows: Rows, period: str | None, date_format: str | None, decimal: str | None, rejects: Rejects
+    rows: Stack, period: str | None, date_format: str | None, decimal: str | None, rejects: BadRows
 ) -> Ledger:
     entries = _read_entries(rows, date_format, decimal)
     scale = "numbers" if entries.dates.unit == "period" else "dates"
@@ -63,7 +64,7 @@ def read_list(
     return Ledger(agents, periods, position, payer, sides[-1], amount, institutions, reading)
 
 
-def _read_entries(rows: Rows, date_format: str | None, decimal: str | None) -> Entries:
+def _read_entries(rows: Stack, date_format: str | None, decimal: str | None) -> Entries:
     roles = [role for role in ("payer", "payee", "agent") if role in rows.columns[0]]
     with ThreadPoolExecutor(1) as beside:  # Arrow lets go of the interpreter while it works.
         naming = beside.submit(read_names, joined([rows.cells(role) for role in roles]))
@@ -79,7 +80,7 @@ def _read_entries(rows: Rows, date_format: str | None, decimal: str | None) -> E
     )
 
 
-def _date_cells(rows: Rows) -> pa.Array:
+def _date_cells(rows: Stack) -> pa.Array:
     """The dates. Where months stand beside a column of years, the two together."""
     if "year" not in rows.columns[0]:
         return rows.cells("date")
@@ -88,7 +89,7 @@ def _date_cells(rows: Rows) -> pa.Array:
     return pc.if_else(is_bare, pc.binary_join_element_wise(year, month, " "), month)
 
 
-def _institution_marks(rows: Rows, role: str) -> Bools:
+def _institution_marks(rows: Stack, role: str) -> Bools:
     """By row: whether a column such as `payer_is_institution` says yes."""
     name = f"{role}_is_institution"
     marks = [

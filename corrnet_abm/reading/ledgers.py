@@ -13,12 +13,13 @@ import pyarrow as pa
 
 from corrnet_abm.errors import InputError, require_at_most
 from corrnet_abm.ledger.ledger import Ledger
-from corrnet_abm.reading.columns import LEDGER, Roles, ledger_columns
-from corrnet_abm.reading.lists import read_list
-from corrnet_abm.reading.panels import agent_column, period_columns, read_panels
-from corrnet_abm.reading.rows import Rejects, Rows
-from corrnet_abm.reading.sheet import MAX_ROWS, Sheet
-from corrnet_abm.reading.sources import Source, read_sheets
+from corrnet_abm.reading.bad_rows import BadRows
+from corrnet_abm.reading.panel import agent_column, period_columns, read_panels
+from corrnet_abm.reading.payment_list import read_list
+from corrnet_abm.reading.roles import LEDGER, Roles, ledger_columns
+from corrnet_abm.reading.sources import Source, read_tables
+from corrnet_abm.reading.stack import Stack
+from corrnet_abm.reading.table import MAX_ROWS, Table
 
 MAX_AGENTS = 2_000_000
 
@@ -45,8 +46,8 @@ def read_ledger(
     """
     given = {"date": date, "amount": amount, "payer": payer, "payee": payee, "agent": agent}
     roles = Roles(LEDGER, {role: name for role, name in (given | {"flag": flag}).items() if name})
-    tables = ledger_sheets(source, roles, [sheets] if isinstance(sheets, str) else sheets)
-    rejects = Rejects(skip_bad_rows)
+    tables = ledger_tables(source, roles, [sheets] if isinstance(sheets, str) else sheets)
+    rejects = BadRows(skip_bad_rows)
     agent_columns = [at for table in tables if (at := agent_column(table, roles)) is not None]
     if len(agent_columns) == len(tables):
         if period:
@@ -63,7 +64,7 @@ def read_ledger(
                     f"{', '.join(columns[0])}, and the other for {', '.join(found)}. "
                     "Name them by option."
                 )
-        ledger = read_list(Rows(tables, columns), period, date_format, decimal, rejects)
+        ledger = read_list(Stack(tables, columns), period, date_format, decimal, rejects)
     require_at_most(MAX_AGENTS, len(ledger.agents), "agents", "The ledger")
     assert ledger.reading
     unread = [notice for table in tables for notice in table.notices]
@@ -88,9 +89,9 @@ def _doubtful_names(people: pd.Index) -> Iterator[str]:
         yield f'"{labels[0]}" is ranked as an agent: its sums are not those of other rows.'
 
 
-def ledger_sheets(
+def ledger_tables(
     source: Source | Sequence[Source], roles: Roles, sheets: Sequence[str] = ()
-) -> list[Sheet]:
+) -> list[Table]:
     """The tables in the sources, each from its header down."""
     sources = (
         list(source)
@@ -108,6 +109,6 @@ def ledger_sheets(
         named = roles.score(row)
         return named if named > 1 else int(named and len(period_columns(row[:20])) > 1)
 
-    tables = [table for each in sources for table in read_sheets(each, score, sheets)]
+    tables = [table for each in sources for table in read_tables(each, score, sheets)]
     require_at_most(MAX_ROWS, sum(map(len, tables)), "rows", "The ledger")
     return tables

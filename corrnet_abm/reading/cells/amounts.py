@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from corrnet_abm.compiled import Floats, Ints, kernel
 from corrnet_abm.errors import InputError
-from corrnet_abm.reading.texts import as_text
+from corrnet_abm.reading.cells.text import as_text
 
 LARGEST = 1e18
 

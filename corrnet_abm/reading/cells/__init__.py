@@ -1,0 +1,1 @@
+"""From a column of cells to names, amounts, signs or dates."""
