@@ -7,7 +7,6 @@ from .detection.stability import with_stability as with_stability
 from .errors import InputError as InputError
 from .experiments.comparison import compare as compare
 from .experiments.fitting import fit as fit
-from .experiments.observed import read_network as read_network
 from .experiments.run_folder import load_run as load_run
 from .experiments.runs import Run as Run
 from .experiments.runs import run as run
@@ -28,15 +27,30 @@ from .network.measures import scandals_per_person as scandals_per_person
 from .network.network import Network as Network
 from .reading.known import read_known as read_known
 from .reading.ledgers import read_ledger as read_ledger
+from .reading.networks import read_network as read_network
+from .report.saving import save as save
 from .report.saving import save_run as save_run
 from .report.saving import write_report as write_report
 from .scenario import Scenario as Scenario
 from .scenario import load_scenario as load_scenario
+from .scenario.parameters import Parameters as Parameters
+from .scenario.parameters import parameter as parameter
+from .simulation.economy import Economy as Economy
+from .simulation.growth_rule import GrowthRule as GrowthRule
 from .simulation.model import CorruptionModel as CorruptionModel
+from .simulation.monitor import Monitor as Monitor
 from .simulation.patterns import CONTRACTOR as CONTRACTOR
 from .simulation.patterns import ORGANISER as ORGANISER
 from .simulation.patterns import Legs as Legs
+from .simulation.patterns import Pattern as Pattern
+from .simulation.payments import Payments as Payments
+from .simulation.person import News as News
+from .simulation.person import Offer as Offer
 from .simulation.person import Person as Person
 from .simulation.person import State as State
+from .simulation.policy import Policy as Policy
+from .simulation.recruitment import Recruitment as Recruitment
+from .simulation.scandal import Scandal as Scandal
+from .simulation.scandal import Terms as Terms
 
 __version__: str

@@ -1,7 +1,11 @@
 """Numba compilation that keeps a kernel's signature visible to type checkers."""
 
+import re
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, cast
+from zlib import crc32
 
 import numba
 import numpy as np
@@ -14,4 +18,21 @@ type Bools = NDArray[np.bool_]
 
 def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first use, and keep the machine code on disk for later processes."""
-    return cast(Callable[P, R], numba.njit(cache=True, error_model="numpy")(function))
+    # Numba notices edits to a kernel's own file only. It names the cache after the function, so
+    # this name makes it notice edits to the kernels and constants that the file imports too.
+    function.__qualname__ += "_" + _digest(Path(function.__code__.co_filename))
+    try:
+        compiled = numba.njit(cache=True, error_model="numpy")(function)
+    except RuntimeError:  # There is no folder to write to, so each process compiles for itself.
+        compiled = numba.njit(error_model="numpy")(function)
+    return cast(Callable[P, R], compiled)
+
+
+@cache
+def _digest(path: Path) -> str:
+    """Changes with a source file, and with every file of this package that it imports."""
+    source = path.read_text(encoding="utf-8")
+    modules = re.findall(r"^from corrnet_abm\.([\w.]+) import", source, re.MULTILINE)
+    files = [Path(__file__).parent / f"{module.replace('.', '/')}.py" for module in modules]
+    imported = "".join(_digest(file) for file in files if file.is_file())
+    return f"{crc32((source + imported).encode()):08x}"

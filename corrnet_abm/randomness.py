@@ -7,6 +7,8 @@ scandal leaves every other draw as it was, and unflagged payments can be drawn a
 import secrets
 from enum import IntEnum, auto
 from numbers import Integral
+from statistics import NormalDist
+from zlib import crc32
 
 import numpy as np
 
@@ -14,6 +16,9 @@ from corrnet_abm.compiled import kernel
 from corrnet_abm.errors import InputError
 
 type Seed = int | np.integer | np.random.Generator | np.random.SeedSequence | None
+
+# The normal law as a table to interpolate in, which is far quicker than computing it.
+QUANTILES = np.array([NormalDist().inv_cdf((step + 0.1) / 1024.2) for step in range(1025)])
 
 
 class Process(IntEnum):
@@ -30,6 +35,10 @@ class Process(IntEnum):
     INVESTIGATION = auto()
     REPLACEMENT = auto()
     REPLICATE = auto()
+    DATES = auto()
+    PROJECTS = auto()
+    STAND_INS = auto()
+    PEOPLE = auto()
 
 
 def as_seed(rng: Seed) -> int:
@@ -58,8 +67,30 @@ def uniform(key: int, position: int) -> float:
     return (subkey(key, position) >> 10) * 2.0**-53
 
 
+@kernel
+def normal(key: int, position: int) -> float:
+    """The standard normal draw at `position` under `key`. It stays within 3.7 of zero."""
+    place = uniform(key, position) * (len(QUANTILES) - 1)
+    step = int(place)
+    return float(QUANTILES[step] + (place - step) * (QUANTILES[step + 1] - QUANTILES[step]))
+
+
+@kernel
+def whole(key: int, position: int, count: int) -> int:
+    """The draw from 0, 1, ..., `count` - 1 at `position` under `key`."""
+    return int(uniform(key, position) * count)
+
+
 def process_key(seed: int, process: Process) -> int:
     return subkey(seed, int(process))
+
+
+def keyed_draw(seed: int, *about: int | str) -> float:
+    """The draw from [0, 1) that belongs to these numbers and words, for people's own decisions."""
+    key = process_key(seed, Process.PEOPLE)
+    for part in about:
+        key = subkey(key, crc32(part.encode()) if isinstance(part, str) else int(part))
+    return uniform(key, 0)
 
 
 def generator(seed: int, process: Process, position: int = 0) -> np.random.Generator:

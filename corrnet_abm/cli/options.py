@@ -30,11 +30,19 @@ class Format(StrEnum):
 
 
 ScenarioName = Annotated[
-    str, Argument(metavar="[SCENARIO]", help="published, brazil, spain, or a TOML file.")
+    str, Argument(metavar="[SCENARIO]", help="brazil, spain, published, lifelike, or a TOML file.")
 ]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a scenario key. `corrnet keys` lists them."),
+]
+Model = Annotated[
+    str | None,
+    Option("--model", metavar="module:Name", help="Your own subclass of CorruptionModel."),
+]
+CaseList = Annotated[
+    Path | None,
+    Option("--network", metavar="FILE", help="Replay this case list in place of growth."),
 ]
 Seed = Annotated[int, Option(help="One seed gives one result.")]
 Replicates = Annotated[int, Option(help="Runs of each scenario.")]
@@ -63,8 +71,11 @@ def pairs(option: str, texts: Sequence[str] | None) -> dict[str, str]:
     return found
 
 
-def scenario_from(name: str, settings: Sequence[str] | None) -> "Scenario":
-    from corrnet_abm.scenario.loading import load_scenario, parse_value
+def scenario_from(
+    name: str, settings: Sequence[str] | None, model: str | None = None
+) -> "Scenario":
+    from corrnet_abm.experiments.world import World
+    from corrnet_abm.scenario.loading import parse_value
 
-    overrides = pairs("--set", settings)
-    return load_scenario(name, {key: parse_value(text) for key, text in overrides.items()})
+    overrides = {key: parse_value(text) for key, text in pairs("--set", settings).items()}
+    return World.of(model).scenario(name, overrides)

@@ -7,8 +7,10 @@ from typer import Option
 
 import corrnet_abm as cn
 from corrnet_abm.cli.options import (
+    CaseList,
     Folder,
     Format,
+    Model,
     Output,
     Overwrite,
     ScenarioName,
@@ -24,6 +26,8 @@ def run(
     out: Folder = None,
     seed: Seed = 0,
     settings: Settings = None,
+    model: Model = None,
+    network: CaseList = None,
     budget: Annotated[
         int | None, Option(help="Size of the top. By default, the number of recidivists.")
     ] = None,
@@ -32,19 +36,21 @@ def run(
     output: Output = Format.TABLE,
 ) -> None:
     """Simulate a scenario, rank its ledger, and say whether the hubs were found."""
+    from corrnet_abm.experiments.world import World
     from corrnet_abm.files import require_replaceable, unused_folder
 
-    gc.disable()  # One run makes little garbage, and looking for it slows the imports by a third.
-    scenario = scenario_from(scenario_name, settings)
+    if not model:  # Our run makes little garbage, and looking for it slows the imports by a third.
+        gc.disable()
+    scenario = scenario_from(scenario_name, settings, model)
     if out:
         require_replaceable(out, "run.json", overwrite)
     with progress_bar(f"Simulating {scenario.name}") as progress:
-        model = cn.CorruptionModel(scenario, seed)
-        while model.running and model.period != until:
-            model.step()
-            progress(model.period, scenario.periods)
+        simulation = World.of(model, network).start(scenario, seed)
+        while simulation.running and simulation.period != until:
+            simulation.step()
+            progress(simulation.period, scenario.periods)
     with progress_bar("Ranking") as progress:
-        result = cn.Run.of(model, budget, progress)
+        result = cn.Run.of(simulation, budget, progress)
     with progress_bar("Writing"):
         folder = out or unused_folder(f"{scenario.name}-seed{seed}")
         cn.save_run(result, folder, overwrite)
@@ -70,12 +76,16 @@ def dashboard(
 
 
 def keys(
-    scenario_name: ScenarioName = "brazil", settings: Settings = None, output: Output = Format.TABLE
+    scenario_name: ScenarioName = "brazil",
+    settings: Settings = None,
+    model: Model = None,
+    output: Output = Format.TABLE,
 ) -> None:
     """List every scenario key, with its value, range and meaning."""
+    from corrnet_abm.experiments.world import World
     from corrnet_abm.report.tables import key_table
 
-    table = key_table(scenario_from(scenario_name, settings))
+    table = key_table(scenario_from(scenario_name, settings, model), World.of(model).parameters)
     show(
         output,
         "Change any of them with --set KEY=VALUE, or in a TOML file.",

@@ -1,21 +1,23 @@
 """The commands that make many runs."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 import corrnet_abm as cn
 from corrnet_abm.cli.options import (
+    CaseList,
     Cluster,
     Column,
     DateFormat,
     Folder,
     Format,
     Jobs,
+    Model,
     Output,
     Overwrite,
     Replicates,
@@ -29,9 +31,8 @@ from corrnet_abm.cli.output import notice, progress_bar, show
 from corrnet_abm.errors import InputError
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from corrnet_abm.execution.replicates import Resources
+    from corrnet_abm.report.saving import Study
 
 MAX_PRINTED_ROWS = 60
 
@@ -50,6 +51,8 @@ def sweep(
     ] = None,
     seed: Seed = 0,
     settings: Settings = None,
+    model: Model = None,
+    network: CaseList = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
     output: Output = Format.TABLE,
@@ -59,14 +62,22 @@ def sweep(
 
     from corrnet_abm.files import results_folder
 
-    scenario, design = scenario_from(scenario_name, settings), pairs("--vary", vary)
+    scenario, design = scenario_from(scenario_name, settings, model), pairs("--vary", vary)
     measures = [name.strip() for names in measure or [] for name in names.split(",")]
-    mark = crc32(repr((scenario, design, measures, seed)).encode())
+    mark = crc32(repr((scenario, design, measures, seed, model, network)).encode())
     folder = out or results_folder(f"sweep-{mark:08x}-{scenario.name}")
     try:
         with _resources("Sweeping", jobs, cluster) as resources:
             result = cn.sweep(
-                scenario, design, replicates, measures=measures, seed=seed, out=folder, **resources
+                scenario,
+                design,
+                replicates,
+                measures=measures,
+                seed=seed,
+                out=folder,
+                model=model,
+                network=network,
+                **resources,
             )
     except KeyboardInterrupt:
         notice(f"Stopped. The finished runs are in {folder}, and the same command resumes.")
@@ -97,25 +108,30 @@ def validate(
     out: Folder = None,
     seed: Seed = 0,
     settings: Settings = None,
+    model: Model = None,
+    network: CaseList = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
     overwrite: Overwrite = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Score every detector against the truth, over many seeds."""
-    scenario = scenario_from(scenario_name, settings)
-    save = _saver(out, "validate", scenario, overwrite)
+    scenario = scenario_from(scenario_name, settings, model)
+    _require_free(out, "validate", overwrite)
     with _resources("Validating", jobs, cluster) as resources:
         result = cn.validate(
-            scenario, replicates, detectors=method or (), budget=budget, seed=seed, **resources
+            scenario,
+            replicates,
+            detectors=method or (),
+            budget=budget,
+            seed=seed,
+            model=model,
+            network=network,
+            **resources,
         )
+    _save(result, out, scenario.name, overwrite)
     tables = {"summary": result.summary(), "differences": result.differences()}
-    save(
-        result,
-        tables
-        | {"scores": result.scores, "information": result.information, "controls": result.controls},
-    )
-    facts = {"best_baseline": result.best_baseline, **tables}
+    facts = {"best_baseline": result.best_baseline, "ceiling": result.ceiling, **tables}
     show(output, result.verdict(), tables["summary"], facts, [result.overview()])
 
 
@@ -141,17 +157,16 @@ def critical(
     from corrnet_abm.experiments.transition import SIZES
 
     scenario = scenario_from(scenario_name, settings)
-    save = _saver(out, "critical", scenario, overwrite)
+    _require_free(out, "critical", overwrite)
     with _resources("Growing networks", jobs, cluster) as resources:
         result = cn.critical(scenario, replicates, sizes=size or SIZES, seed=seed, **resources)
-    tables = {"by_size": result.by_size, "curve": result.curve.reset_index()}
-    save(result, tables)
+    _save(result, out, scenario.name, overwrite)
     facts = {
         "scandals": scenario.growth.scandals,
         "critical_rate": result.critical_rate,
         "side": result.side,
     }
-    show(output, result.verdict(), result.by_size, facts | tables)
+    show(output, result.verdict(), result.by_size, facts | result.tables())
 
 
 def fit(
@@ -192,8 +207,7 @@ def fit(
             seed=seed,
             **resources,
         )
-    result.save(path, overwrite)
-    cn.write_report(result, report, overwrite)
+    cn.save(result, path, overwrite)
     notice(
         "\n".join([*result.observed.notices, f"The scenario is {path}, and the report {report}\n"])
     )
@@ -222,22 +236,26 @@ def compare(
     out: Folder = None,
     seed: Seed = 0,
     settings: Settings = None,
+    model: Model = None,
+    network: CaseList = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
     overwrite: Overwrite = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Compare policies on paired seeds."""
-    scenarios = [_with_own_settings(text, settings) for text in scenario_names]
-    save = _saver(out, "compare", scenarios[0], overwrite)
+    scenarios = [_with_own_settings(text, settings, model) for text in scenario_names]
+    _require_free(out, "compare", overwrite)
     with _resources("Comparing", jobs, cluster) as resources:
-        result = cn.compare(scenarios, replicates, seed=seed, **resources)
+        result = cn.compare(
+            scenarios, replicates, seed=seed, model=model, network=network, **resources
+        )
     summary = result.summary()
-    save(result, {"summary": summary, "curves": result.curves()})
+    _save(result, out, scenarios[0].name, overwrite)
     show(output, result.verdict(), summary, {"reference": result.reference, "summary": summary})
 
 
-def _with_own_settings(text: str, shared: list[str] | None) -> "cn.Scenario":
+def _with_own_settings(text: str, shared: list[str] | None, model: str | None) -> "cn.Scenario":
     from corrnet_abm.scenario.loading import parse_value
 
     name, *own = [text] if Path(text).exists() else re.split(r"\+(?=[\w.]+=)", text)
@@ -246,7 +264,7 @@ def _with_own_settings(text: str, shared: list[str] | None) -> "cn.Scenario":
     }
     label = " ".join(re.sub(r"^[\w.]*\.(?=\w+=)", "", setting) for setting in own)
     return cn.load_scenario(
-        scenario_from(name, shared), ({"name": label} if own else {}) | overrides
+        scenario_from(name, shared, model), ({"name": label} if own else {}) | overrides
     )
 
 
@@ -256,26 +274,17 @@ def _resources(label: str, jobs: int | None, cluster: str | None) -> Iterator["R
         yield {"jobs": jobs, "cluster": cluster, "progress": progress}
 
 
-def _saver(
-    out: Path | None, study: str, scenario: "cn.Scenario", overwrite: bool
-) -> Callable[[Any, Mapping[str, "pd.DataFrame"]], None]:
-    """Check the place for a study's folder now, and return what writes it after the work."""
-    from corrnet_abm.files import require_replaceable, staged, unused_folder
+def _require_free(out: Path | None, kind: str, overwrite: bool) -> None:
+    """Check the place for a study's folder before the work, and not after it."""
+    from corrnet_abm.files import require_replaceable
 
-    manifest = f"{study}.json"
     if out:
-        require_replaceable(out, manifest, overwrite)
+        require_replaceable(out, f"{kind}.json", overwrite)
 
-    def save(result: Any, tables: Mapping[str, "pd.DataFrame"]) -> None:
-        from corrnet_abm.experiments.provenance import write_manifest
-        from corrnet_abm.report.tables import to_csv
 
-        folder = out or unused_folder(f"{study}-{scenario.name}")
-        with staged(folder, overwrite) as draft:
-            cn.write_report(result, draft / "report.html")
-            write_manifest(draft / manifest, {"seed": result.seed, "verdict": result.verdict()})
-            for name, table in tables.items():
-                (draft / f"{name}.csv").write_text(to_csv(table), encoding="utf-8")
-        notice(f"The report is {folder / 'report.html'}\n")
+def _save(result: "Study", out: Path | None, name: str, overwrite: bool) -> None:
+    from corrnet_abm.files import unused_folder
 
-    return save
+    folder = out or unused_folder(f"{result.kind}-{name}")
+    cn.save(result, folder, overwrite)
+    notice(f"The report is {folder / 'report.html'}\n")

@@ -34,7 +34,7 @@ def frame(session: Session, picks: Sequence[int] | None, show_truth: bool) -> di
     """People are in order of first seat. `picks` is None unless a detector's top is on show."""
     model, network = session.model, session.model.network
     marks = PICKED * np.isin(network.agents, picks or [])
-    marks += CONVICTED * np.isin(network.agents, list(model.auditor.convicts))
+    marks += CONVICTED * np.isin(network.agents, list(model.convictions))
     if show_truth:
         marks += RECIDIVIST * network.is_recidivist + HUB * network.is_hub
     returns = network.is_recidivist[network.seat_person]

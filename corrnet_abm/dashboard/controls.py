@@ -52,13 +52,13 @@ def controls(session: Session, restart: Restart, error: str) -> None:
         return
     # Observed sizes, where a scenario has them, take the place of the law of sizes.
     idle = ["growth.size_scale"] if session.scenario.growth.size_counts else []
-    for key in filter(limits, KEYS):
-        if key not in idle:
+    for key, field in KEYS.items():
+        if limits(field) and key not in idle:
             with box("field"):
                 solara.InputText(
                     key, str(session.scenario.value(key)), partial(type_in, key), hide_details=True
                 )
-                text(f"{KEYS[key].description} ({unit(key)})")
+                text(f"{field.description} ({unit(field)})")
 
 
 @component

@@ -10,14 +10,12 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from corrnet_abm.dashboard.parts import SIDE_CHART
-from corrnet_abm.detection.detectors import DETECTORS, Detection, detect_or_abstain
+from corrnet_abm.detection.detectors import DETECTORS
 from corrnet_abm.errors import InputError, unknown
 from corrnet_abm.experiments.runs import Run
 from corrnet_abm.experiments.transition import Transition, critical
-from corrnet_abm.ledger.ledger import Ledger
+from corrnet_abm.experiments.trial import Trial
 from corrnet_abm.network.growth import grow, seat_starts
 from corrnet_abm.randomness import as_seed
 from corrnet_abm.report.layout import lay_out
@@ -33,27 +31,6 @@ from corrnet_abm.simulation.population import Population, estimated_bytes
 # What one tab may ask for, so that the server stays responsive.
 MAX_SCANDALS, MAX_PERIODS, MAX_PEOPLE, MAX_NODES, MAX_BYTES = 1000, 360, 30_000, 3000, 1e9
 SLICE_SECONDS, CHART_SECONDS = 0.5, 0.6
-
-
-class Moment:
-    """What is worked out about one period, each part at most once."""
-
-    def __init__(self, model: CorruptionModel) -> None:
-        self._model = model
-        self._detections: dict[str, Detection] = {}
-
-    @cached_property
-    def ledger(self) -> Ledger:
-        return self._model.ledger()
-
-    @cached_property
-    def truth(self) -> pd.DataFrame:
-        return self._model.truth()
-
-    def detection(self, detector: str) -> Detection:
-        if detector not in self._detections:
-            self._detections[detector] = detect_or_abstain(self.ledger, DETECTORS[detector])
-        return self._detections[detector]
 
 
 class Session:
@@ -78,14 +55,14 @@ class Session:
 
     def reset(self) -> None:
         self.model = CorruptionModel(self.scenario, self.seed)
-        self.now = Moment(self.model)
+        self.now = Trial.of(self.model)
         self._charts: list[str] = []
         self._charted_period, self._charted_at = 0, 0.0
 
     def step(self) -> None:
         if self.model.running:
             self.model.step()
-            self.now = Moment(self.model)
+            self.now = Trial.of(self.model)
 
     def next_scandal(self) -> None:
         before = self.model.n_scandals

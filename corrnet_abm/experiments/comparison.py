@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Unpack
+from functools import partial
+from typing import Any, ClassVar, Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,10 @@ from corrnet_abm.errors import InputError
 from corrnet_abm.execution.replicates import Resources, replicate
 from corrnet_abm.experiments.intervals import mean_intervals, paired_differences
 from corrnet_abm.experiments.trial import Trial
+from corrnet_abm.experiments.world import ModelLike, NetworkLike, Origin, World
 from corrnet_abm.files import unused_name
 from corrnet_abm.randomness import as_seed
-from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
-from corrnet_abm.simulation.model import require_runnable
+from corrnet_abm.scenario import Scenario, ScenarioLike
 
 # By outcome: the model's series that gives it.
 OUTCOMES = {
@@ -28,13 +29,22 @@ OUTCOMES = {
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    kind: ClassVar[str] = "compare"
     scenarios: dict[str, Scenario]  # the first is the reference
     seed: int
     series: pd.DataFrame  # scenario, replicate, period, and a column per outcome
+    origin: Origin
 
     @property
     def reference(self) -> str:
         return next(iter(self.scenarios))
+
+    @property
+    def outcomes(self) -> list[str]:
+        return list(self.series.columns[3:])
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"summary": self.summary(), "curves": self.curves()}
 
     def curves(self) -> pd.DataFrame:
         """By scenario, outcome and period: mean, low, high (95%) and runs."""
@@ -68,8 +78,11 @@ class Comparison:
             f"Under {self.reference}, {base['money_diverted']:,.0f} is diverted on average, and "
             f"the giant component holds {base['giant_fraction']:.0%} of offenders."
         ]
+        unit = "%" if base["money_diverted"] else ""
         for name in list(self.scenarios)[1:]:
-            money = _change(table.loc[name, "money_diverted"] / base["money_diverted"], "%")
+            money = _change(
+                table.loc[name, "money_diverted"] / (base["money_diverted"] or 100), unit
+            )
             giant = _change(table.loc[name, "giant_fraction"], " points")
             sentences.append(f"Under {name}, the money {money}, and the giant component {giant}.")
         return " ".join(sentences)
@@ -88,29 +101,35 @@ def compare(
     replicates: int = 50,
     *,
     seed: int = 0,
+    model: ModelLike = None,
+    network: NetworkLike | None = None,
     **resources: Unpack[Resources],
 ) -> Comparison:
     """Run each scenario on the same seeds, and set it against the first."""
     if isinstance(scenarios, str) or len(scenarios) < 2 or replicates < 2:
         raise InputError("A comparison needs at least two scenarios and two replicates.")
-    seed, named = as_seed(seed), dict[str, Scenario]()
-    loaded = map(load_scenario, scenarios.values() if isinstance(scenarios, Mapping) else scenarios)
+    seed, named, world = as_seed(seed), dict[str, Scenario](), World.of(model, network)
+    loaded = map(
+        world.scenario, scenarios.values() if isinstance(scenarios, Mapping) else scenarios
+    )
     for given, scenario in zip(scenarios, loaded, strict=True):
-        require_runnable(scenario, seed)
+        world.require_runnable(scenario, seed)
         name = str(given) if isinstance(scenarios, Mapping) else scenario.name
         named[unused_name(name, named)] = scenario
-    rows = replicate(_outcomes, list(named.values()), replicates, seed, **resources)
+    rows = replicate(partial(_outcomes, world), list(named.values()), replicates, seed, **resources)
     frames = [
         pd.DataFrame({"scenario": name, "replicate": number, **row})
         for name, runs in zip(named, rows, strict=True)
         for number, row in enumerate(runs)
     ]
-    return Comparison(named, seed, pd.concat(frames, ignore_index=True))
+    return Comparison(named, seed, pd.concat(frames, ignore_index=True), world.origin)
 
 
-def _outcomes(scenario: Scenario, seed: int) -> dict[str, Any]:
-    series = Trial(scenario, seed).model.series()
-    outcomes = {name: series[column].to_numpy(float) for name, column in OUTCOMES.items()}
+def _outcomes(world: World, scenario: Scenario, seed: int) -> dict[str, Any]:
+    series = Trial(scenario, seed, world).series.select_dtypes(["number", "bool"])
+    series = series.reindex(range(1, scenario.periods + 1), method="ffill")  # It may stop early.
+    columns = OUTCOMES | {name: name for name in world.own_series if name in series}
+    outcomes = {name: series[column].to_numpy(float) for name, column in columns.items()}
     return {"period": series.index.to_numpy()} | outcomes
 
 

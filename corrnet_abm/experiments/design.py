@@ -7,7 +7,8 @@ from itertools import product
 from typing import Any
 
 from corrnet_abm.errors import InputError
-from corrnet_abm.scenario import Scenario, load_scenario
+from corrnet_abm.experiments.world import World
+from corrnet_abm.scenario import Scenario
 from corrnet_abm.scenario.loading import parse_value
 
 MAX_POINTS = 100_000
@@ -40,7 +41,9 @@ def _range(key: str, text: str) -> list[Any]:
     return [parse_value(str(start + step * position)) for position in range(count)]
 
 
-def checked(scenario: Scenario, vary: Mapping[str, Iterable[Any] | str]) -> dict[str, list[Any]]:
+def checked(
+    scenario: Scenario, vary: Mapping[str, Iterable[Any] | str], world: World
+) -> dict[str, list[Any]]:
     """Each key's values, as the scenario would hold them."""
     if not vary:
         raise InputError("Nothing to vary. Give `vary` a scenario key and its values.")
@@ -58,11 +61,11 @@ def checked(scenario: Scenario, vary: Mapping[str, Iterable[Any] | str]) -> dict
         raise InputError(f"{empty[0]} has no values to take.")
     first = {key: values[0] for key, values in given.items()}
     design = {
-        key: [load_scenario(scenario, first | {key: value}).value(key) for value in values]
+        key: [world.scenario(scenario, first | {key: value}).value(key) for value in values]
         for key, values in given.items()
     }
     for key, values in design.items():
-        if any(isinstance(value, tuple) for value in values):
+        if any(isinstance(value, tuple | list) for value in values):
             raise InputError(f"{key} holds a table, and cannot be varied.")
         if len(set(values)) < len(values):
             raise InputError(f"{key} is given the same value twice.")

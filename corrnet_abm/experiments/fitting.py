@@ -157,7 +157,7 @@ def _starting_point(observed: Observed) -> Scenario:
         "growth.record_preference": 1,
         "growth.size_preference": 1,
     }
-    return load_scenario("published", {"name": observed.name} | observed.growth | rule)
+    return load_scenario("lifelike", {"name": observed.name} | observed.growth | rule)
 
 
 def _measure(names: list[str], scenario: Scenario, seed: int) -> dict[str, float]:

@@ -13,8 +13,8 @@ from corrnet_abm.files import read_toml
 from corrnet_abm.network.measures import NETWORK_MEASURES, measure
 from corrnet_abm.network.network import Network
 from corrnet_abm.reading.cases import read_cases
+from corrnet_abm.reading.networks import shared_cases
 from corrnet_abm.reading.sources import Source
-from corrnet_abm.scenario.parameters import MAX_SCANDAL_SIZE
 
 BUILT_IN = {path.stem: path for path in Path(__file__).with_name("figures").glob("*.toml")}
 MAX_CASES = 100_000
@@ -51,15 +51,6 @@ class Figures(BaseModel, extra="allow", allow_inf_nan=False):
         return self
 
 
-def read_network(source: Source, **columns: str | None) -> Network:
-    """The network of a case list: scandal, person and, if known, date.
-
-    Scandals of one person tie nobody, and are left out. `scandal`, `person` and `date` name the
-    columns where the usual names do not find them, and `date_format` is as for ledgers.
-    """
-    return Network.from_memberships(_shared_cases(read_cases(source, **columns)))
-
-
 def observe(source: Source | Network, **columns: str | None) -> Observed:
     if isinstance(source, Network):
         return _from_network("fitted", source, dated=True)
@@ -71,18 +62,8 @@ def observe(source: Source | Network, **columns: str | None) -> Observed:
     return _from_cases(path.stem, read_cases(path, **columns))
 
 
-def _shared_cases(cases: pd.DataFrame) -> pd.DataFrame:
-    size = cases.groupby("scandal")["agent"].transform("nunique")
-    if not 2 <= size.max() <= MAX_SCANDAL_SIZE:
-        raise InputError(
-            f"The largest scandal must have from 2 to {MAX_SCANDAL_SIZE:,} people, and has "
-            f"{size.max():,}. The list needs a row for each person in each scandal."
-        )
-    return cases[size > 1]
-
-
 def _from_cases(name: str, cases: pd.DataFrame) -> Observed:
-    shared = _shared_cases(cases)
+    shared = shared_cases(cases)
     undated = shared.groupby("scandal")["opened"].first().isna()
     lone = cases["scandal"].nunique() - len(undated)
     notices = [f"Scandals of one person, left out: {lone:,}."] if lone else []

@@ -10,7 +10,7 @@ from typing import Any
 from corrnet_abm.errors import InputError
 from corrnet_abm.files import write_text
 
-FORMAT = 1
+FORMAT = 2
 LIBRARIES = (
     "corrnet-abm",
     "mesa",
@@ -38,6 +38,6 @@ def read_manifest(path: Path) -> dict[str, Any]:
         found = manifest["format_version"]
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path} is damaged, or was not written by corrnet.") from None
-    if found != FORMAT:
-        raise InputError(f"{path} has format {found}; this release reads format {FORMAT}. Upgrade.")
+    if found not in range(1, FORMAT + 1):
+        raise InputError(f"{path} has format {found}; this release reads up to {FORMAT}. Upgrade.")
     return manifest

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import pyarrow.parquet as pq
 from corrnet_abm.errors import InputError
 from corrnet_abm.experiments.provenance import read_manifest, write_manifest
 from corrnet_abm.experiments.runs import Run
+from corrnet_abm.experiments.world import Origin
 from corrnet_abm.ledger.ledger import RUN_PERIODS_KEY, Ledger
 from corrnet_abm.network.network import Network
 from corrnet_abm.scenario import load_scenario
@@ -28,14 +30,23 @@ def write_run(run: Run, folder: Path) -> None:
         getattr(run, name).to_parquet(folder / f"{name}.parquet")
     for method, ranking in run.rankings.items():
         ranking.to_parquet(folder / "rankings" / f"{method}.parquet")
-    run.network.memberships().to_parquet(folder / "memberships.parquet")
+    _memberships(run).to_parquet(folder / "memberships.parquet")
     _write_ledger(run.ledger, folder / "ledger.parquet")
     _write_payments(run.payment_batches(), folder / "payments.parquet")
     with (folder / "network.graphml").open("w", encoding="utf-8") as file:
         file.writelines(_graphml(run.network))
     scores = run.scores.astype(object).where(run.scores.notna(), None).to_dict("index")
     facts = {"scenario": run.scenario.name, "seed": run.seed, "budget": run.budget}
+    facts |= run.origin._asdict()
     write_manifest(folder / "run.json", facts | {"verdict": run.verdict(), "scores": scores})
+
+
+class StoredRun(Run):
+    """A run from a folder. It opens without the code of the model that made it."""
+
+    @property
+    def model(self) -> NoReturn:
+        raise InputError("A stored run holds its tables, and not the model. Run it again for that.")
 
 
 def load_run(folder: str | Path) -> Run:
@@ -43,25 +54,35 @@ def load_run(folder: str | Path) -> Run:
     folder = Path(folder).resolve()
     manifest = read_manifest(folder / "run.json")
     methods = [method for method in manifest["scores"] if method != "chance"]
+    run = StoredRun(load_scenario(folder / "scenario.toml"), manifest["seed"])
+    run.origin, run.budget = Origin.in_manifest(manifest), manifest["budget"]
     try:
-        tables = {name: pd.read_parquet(folder / f"{name}.parquet") for name in TABLES}
-        return Run(
-            scenario=load_scenario(folder / "scenario.toml"),
-            seed=manifest["seed"],
-            budget=manifest["budget"],
-            ledger=_read_ledger(folder / "ledger.parquet", len(tables["series"])),
-            network=Network.from_memberships(pd.read_parquet(folder / "memberships.parquet")),
-            rankings={m: pd.read_parquet(folder / "rankings" / f"{m}.parquet") for m in methods},
-            payment_batches=partial(_read_payments, folder / "payments.parquet"),
-            **tables,
-        )
+        for name in TABLES:
+            setattr(run, name, pd.read_parquet(folder / f"{name}.parquet"))
+        run.ledger = _read_ledger(folder / "ledger.parquet", len(run.series))
+        run.network = Network.from_memberships(pd.read_parquet(folder / "memberships.parquet"))
+        run.rankings = {m: pd.read_parquet(folder / "rankings" / f"{m}.parquet") for m in methods}
+        run.payment_batches = partial(_read_payments, folder / "payments.parquet")
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"{folder} is damaged: {error}") from None
+    return run
+
+
+def _memberships(run: Run) -> pd.DataFrame:
+    """With a case list's own ids beside ours, where one was replayed."""
+    table = run.network.memberships()
+    if "source_id" in run.truth:
+        cases = run.scandals.set_index("scandal")["source_id"]
+        table["source_scandal"] = table["scandal"].map(cases)
+        table["source_id"] = table["agent"].map(run.truth["source_id"])
+    return table
 
 
 def _write_ledger(ledger: Ledger, path: Path) -> None:
     payer, payee = ledger.is_institution[np.array(ledger.pairs("A run"))]
     frame = ledger.payments().assign(payer_is_institution=payer, payee_is_institution=payee)
+    if ledger.date is not None:
+        frame["date"] = ledger.date.astype("datetime64[ms]")
     table = pa.Table.from_pandas(frame, preserve_index=False)
     pq.write_table(table.replace_schema_metadata({RUN_PERIODS_KEY: str(len(ledger.periods))}), path)
 
@@ -81,13 +102,14 @@ def _read_ledger(path: Path, periods: int) -> Ledger:
         payee=position[1].astype(np.int32),
         amount=table["amount"].to_numpy(copy=True),
         is_institution=is_institution,
+        date=table["date"].to_numpy("datetime64[D]") if "date" in table else None,
     )
 
 
 def _write_payments(batches: Iterator[pd.DataFrame], path: Path) -> None:
     tables = (pa.Table.from_pandas(batch, preserve_index=False) for batch in batches)
     first = next(tables)
-    repetitive = ["period", "scandal"]
+    repetitive = ["period", "scandal", "date"]
     with pq.ParquetWriter(path, first.schema, use_dictionary=repetitive) as writer:
         writer.write_table(first)
         for table in tables:

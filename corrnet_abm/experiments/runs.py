@@ -1,41 +1,31 @@
 """The main job: simulate, rank, and say whether the hubs were found."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from corrnet_abm.detection.detectors import BASELINES, DETECTORS, detect_or_abstain
+from corrnet_abm.detection.detectors import BASELINES, DETECTORS
 from corrnet_abm.errors import InputError
 from corrnet_abm.execution.replicates import Progress
 from corrnet_abm.experiments.scoring import Hits, aligned, require_budget
-from corrnet_abm.ledger.ledger import Ledger
-from corrnet_abm.network.network import Network
+from corrnet_abm.experiments.trial import Trial
+from corrnet_abm.experiments.world import ModelLike, NetworkLike, World
 from corrnet_abm.randomness import Seed
-from corrnet_abm.scenario import Scenario, ScenarioLike
-from corrnet_abm.scenario.loading import describe
-from corrnet_abm.simulation.model import CorruptionModel, Investigation
+from corrnet_abm.scenario import ScenarioLike
+from corrnet_abm.simulation.model import CorruptionModel
 
 LEAST_BUDGET = 10
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
-    """A simulation and every detector's ranking of its ledger. docs/formats.md has the columns."""
+class Run(Trial):
+    """A trial with every detector's ranking of its ledger, and a verdict on them."""
 
-    scenario: Scenario
-    seed: int
     budget: int  # how many of the top-ranked are looked at
-    ledger: Ledger
-    network: Network
-    truth: pd.DataFrame
-    series: pd.DataFrame
-    scandals: pd.DataFrame
-    investigations: pd.DataFrame
     rankings: dict[str, pd.DataFrame]  # by method
-    payment_batches: Callable[[], Iterator[pd.DataFrame]] = field(repr=False)
+    payment_batches: Callable[[], Iterator[pd.DataFrame]]
 
     def __repr__(self) -> str:
         return f"<Run of {self.scenario.name} with seed {self.seed}>"
@@ -43,31 +33,22 @@ class Run:
     @classmethod
     def of(
         cls, model: CorruptionModel, budget: int | None = None, progress: Progress | None = None
-    ) -> "Run":
+    ) -> Self:
         """Rank a model's ledger as it stands. The default budget is its number of recidivists."""
         if not model.period:
             raise InputError("The model has not run yet. Call its run_model or step first.")
         budget = max(model.n_recidivists, LEAST_BUDGET) if budget is None else budget
         require_budget(budget)
-        ledger, rankings = model.ledger(), {}
+        run = super().of(model)
+        for part in Trial.PARTS:  # Made now, since the model may go on.
+            getattr(run, part)
+        run.budget, run.rankings = min(budget, model.population.people), {}
+        run.payment_batches = partial(model.books.payment_batches, model.period)
         for name in DETECTORS:
-            rankings[name] = detect_or_abstain(ledger, name).ranking
+            run.rankings[name] = run.detection(name).ranking
             if progress:
-                progress(len(rankings), len(DETECTORS))
-        kinds = Investigation.__annotations__
-        return cls(
-            model.parameters,
-            model.seed,
-            min(budget, model.population.people),
-            ledger,
-            model.network,
-            model.truth(),
-            model.series(),
-            _scandal_table(model),
-            pd.DataFrame(model.investigations, columns=list(kinds)).astype(kinds),
-            rankings,
-            partial(model.books.payment_batches, model.period),
-        )
+                progress(len(run.rankings), len(DETECTORS))
+        return run
 
     def payments(self) -> pd.DataFrame:
         """Every payment, flagged or not."""
@@ -101,8 +82,9 @@ class Run:
     def facts(self) -> str:
         truth = self.truth
         return (
-            f"{describe(self.scenario)}, seed {self.seed}: {len(self.scandals):,} scandals in "
-            f"{len(self.series):,} periods. Of {len(truth):,} people, {self.network.n_people:,} "
+            f"{self.origin.describe(self.scenario)}, seed {self.seed}: "
+            f"{len(self.scandals):,} scandals in {len(self.series):,} periods. "
+            f"Of {len(truth):,} people, {self.network.n_people:,} "
             f"offended, {truth['recidivist'].sum():,} are recidivists and {truth['hub'].sum():,} "
             f"are hubs. The ledger holds {len(self.ledger.amount):,} flagged payments."
         )
@@ -130,37 +112,18 @@ class Run:
         )
 
 
-def run(scenario: ScenarioLike = "brazil", rng: Seed = None, *, budget: int | None = None) -> Run:
-    """Simulate a scenario to its end, and rank its ledger with every detector."""
-    model = CorruptionModel(scenario, rng)
-    model.run_model()
-    return Run.of(model, budget)
+def run(
+    scenario: ScenarioLike = "brazil",
+    rng: Seed = None,
+    *,
+    budget: int | None = None,
+    model: ModelLike = None,
+    network: NetworkLike | None = None,
+) -> Run:
+    """Simulate a scenario to its end, and rank its ledger with every detector.
 
-
-def _scandal_table(model: CorruptionModel) -> pd.DataFrame:
-    columns = [
-        "scandal",
-        "opened",
-        "closed",
-        "size",
-        "pattern",
-        "organiser",
-        "body",
-        "contractor",
-        "disrupted",
-    ]
-    rows = [
-        (
-            s.number,
-            s.opened,
-            s.closed,
-            len(s.members),
-            s.pattern.__name__,
-            s.organiser,
-            s.body,
-            s.contractor,
-            s.disrupted,
-        )
-        for s in model.scandals
-    ]
-    return pd.DataFrame(rows, columns=columns)
+    `model` is a subclass of `CorruptionModel`, and `network` is a case list to replay.
+    """
+    simulation = World.of(model, network).start(scenario, rng)
+    simulation.run_model()
+    return Run.of(simulation, budget)

@@ -20,14 +20,15 @@ from corrnet_abm.execution.replicates import (
 )
 from corrnet_abm.experiments.design import checked, grid
 from corrnet_abm.experiments.intervals import mean_intervals
-from corrnet_abm.experiments.provenance import FORMAT, read_manifest, write_manifest
-from corrnet_abm.experiments.trial import (
+from corrnet_abm.experiments.measures import (
     MODEL_MEASURES,
     Measure,
     fingerprint,
     measure_run,
     named_measures,
 )
+from corrnet_abm.experiments.provenance import FORMAT, read_manifest, write_manifest
+from corrnet_abm.experiments.world import ModelLike, NetworkLike, Origin, World
 from corrnet_abm.files import import_named, is_occupied, staged, write_text
 from corrnet_abm.randomness import as_seed
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
@@ -36,6 +37,7 @@ from corrnet_abm.scenario.loading import to_toml
 NETWORK_DEFAULTS = ("giant_fraction", "second_fraction", "people", "recidivists", "mean_degree")
 MODEL_DEFAULTS = (
     "giant_fraction",
+    "recidivists",
     "money_diverted",
     "information.average_precision",
     "broker.average_precision",
@@ -50,6 +52,7 @@ class Sweep:
     seed: int
     results: pd.DataFrame  # a row per point and replicate: the keys, replicate, seed, the measures
     failures: pd.DataFrame  # the keys, replicate, seed and error of runs that kept failing
+    origin: Origin
 
     @property
     def measures(self) -> list[str]:
@@ -87,6 +90,8 @@ def sweep(
     measures: Sequence[str | Measure] | Mapping[str, Measure] = (),
     seed: int = 0,
     out: str | Path | None = None,
+    model: ModelLike = None,
+    network: NetworkLike | None = None,
     **resources: Unpack[Resources],
 ) -> Sweep:
     """Run every combination of the values in `vary`, on the same seeds.
@@ -94,16 +99,19 @@ def sweep(
     A measure is a name or a function of a `Trial`. With `out`, rows reach that folder as they come,
     and the same call runs only those that it lacks.
     """
-    scenario, seed = load_scenario(scenario), as_seed(seed)
-    design = checked(scenario, vary)
+    world = World.of(model, network)
+    scenario, seed = world.scenario(scenario), as_seed(seed)
+    design = checked(scenario, vary, world)
     settings = grid(design)
     require_feasible(len(settings), replicates, resources)
-    points = [load_scenario(scenario, each) for each in settings]
-    growth_only = all(key.startswith("growth.") for key in design)
-    functions = named_measures(measures or (NETWORK_DEFAULTS if growth_only else MODEL_DEFAULTS))
+    points = [world.scenario(scenario, each) for each in settings]
+    growth_only = world.is_built_in and all(key.startswith("growth.") for key in design)
+    usual = NETWORK_DEFAULTS if growth_only else (*MODEL_DEFAULTS, *world.own_series)
+    functions = named_measures(measures or usual, world)
     if not growth_only or any(name in MODEL_MEASURES or "." in name for name in functions):
-        _require_runnable(points, seed)
-    identity = {"seed": seed, "vary": list(map(list, design.items()))}
+        for point in points:
+            world.require_runnable(point, seed)
+    identity = {"seed": seed, "vary": list(map(list, design.items()))} | world.origin._asdict()
     identity["measures"] = [[name, fingerprint(function)] for name, function in functions.items()]
     auditors = sorted({point.enforcement.detector for point in points})
     identity["auditors"] = [fingerprint(import_named(name)) for name in auditors if ":" in name]
@@ -114,12 +122,14 @@ def sweep(
         done = journal.tasks()
         wanted = ((point, number) for number in range(replicates) for point in range(len(points)))
         missing, failed = [task for task in wanted if task not in done], []
-        job = partial(measure_run, functions)
+        job = partial(measure_run, functions, world)
         for outcomes in run_tasks(job, points, missing, seed, **resources):
             journal.add(outcomes)
             failed += [(*task, {"error": error}) for task, row, error in outcomes if row is None]
-        tables = (_table(rows, settings, seed) for rows in (journal.rows(), sorted(failed)))
-        result = Sweep(scenario, design, seed, *tables)
+        results, failures = (
+            _table(rows, settings, seed) for rows in (journal.rows(), sorted(failed))
+        )
+        result = Sweep(scenario, design, seed, results, failures, world.origin)
         if folder:
             _write_tables(result, folder)
     return result
@@ -134,14 +144,8 @@ def load_sweep(folder: str | Path) -> Sweep:
         results = _table(journal.rows(), grid(design), seed)
     failed = folder / "failures.parquet"
     failures = pd.read_parquet(failed) if failed.exists() else _table([], grid(design), seed)
-    return Sweep(load_scenario(folder / "scenario.toml"), design, seed, results, failures)
-
-
-def _require_runnable(points: Sequence[Scenario], seed: int) -> None:
-    from corrnet_abm.simulation.model import require_runnable
-
-    for point in points:
-        require_runnable(point, seed)
+    scenario = load_scenario(folder / "scenario.toml")
+    return Sweep(scenario, design, seed, results, failures, Origin.in_manifest(manifest))
 
 
 def _prepare(folder: Path) -> Path:

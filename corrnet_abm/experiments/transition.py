@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Unpack
+from typing import ClassVar, Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from numpy.polynomial import chebyshev
 from corrnet_abm.compiled import Floats
 from corrnet_abm.errors import InputError
 from corrnet_abm.execution.replicates import Resources, in_stages, replicate, require_feasible
+from corrnet_abm.experiments.world import Origin
 from corrnet_abm.network.growth import grow
 from corrnet_abm.randomness import as_seed
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
@@ -27,11 +28,11 @@ WINDOW_RATES, DEGREE, RESAMPLES = 21, 6, 500
 
 @dataclass(frozen=True, eq=False)
 class Transition:
+    kind: ClassVar[str] = "critical"
+    origin: ClassVar[Origin] = Origin()
     scenario: Scenario
     seed: int
-    curve: (
-        pd.DataFrame
-    )  # by rate, at the scenario's size: giant_fraction, low, high, second_fraction
+    curve: pd.DataFrame  # by rate, at its own size: giant_fraction, low, high, second_fraction
     by_size: pd.DataFrame  # scandals, critical_rate, low, high, second_peak, runs
 
     @property
@@ -48,6 +49,9 @@ class Transition:
         rate = self.scenario.growth.recidivism_rate
         low, high = self.estimate[["low", "high"]]
         return "above" if rate > high else "below" if rate < low else "at"
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"by_size": self.by_size, "curve": self.curve.reset_index()}
 
     def verdict(self) -> str:
         growth, found = self.scenario.growth, self.estimate

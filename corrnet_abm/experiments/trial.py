@@ -1,60 +1,52 @@
-"""One seeded run as a measure sees it, and the measures that have names."""
+"""One seeded run and all that is worked out from it, as measures, reports and pages see it."""
 
-import hashlib
-import inspect
-import re
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
-from corrnet_abm.errors import unknown
-from corrnet_abm.files import import_named, unused_name
+from corrnet_abm.experiments.world import Origin, World
 from corrnet_abm.network.growth import grow
-from corrnet_abm.network.measures import NETWORK_MEASURES
 from corrnet_abm.network.network import Network
 from corrnet_abm.scenario import Scenario
+from corrnet_abm.scenario.loading import values_over_time
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from corrnet_abm.detection.detectors import Method
+    from corrnet_abm.detection.detectors import Detection, Method
     from corrnet_abm.ledger.ledger import Ledger
     from corrnet_abm.simulation.model import CorruptionModel
-
-# A number, or several by name.
-type Measure = Callable[["Trial"], float | Mapping[str, float]]
-
-MODEL_MEASURES = {
-    "money_diverted": "money_diverted",
-    "flagged_payments": "n_flagged",
-    "convictions": "n_convictions",
-    "honest_investigated": "n_honest_investigated",
-}
 
 
 class Trial:
     """Each part is made when first asked for, so measures of the network alone never run Mesa."""
 
-    def __init__(self, scenario: Scenario, seed: int) -> None:
-        self.scenario, self.seed = scenario, seed
-        self._scores: dict[str, pd.Series] = {}
+    PARTS = ("network", "ledger", "truth", "series", "scandals", "investigations")
 
-    @cached_property
-    def network(self) -> Network:
-        scenario = self.scenario
-        budgets = [change.get("enforcement.budget") for change in scenario.changes.values()]
-        if scenario.enforcement.budget or any(budgets):
-            return self.model.network
-        return grow(scenario, self.seed)
+    def __init__(self, scenario: Scenario, seed: int, world: World | None = None) -> None:
+        self.scenario, self.seed, self._world = scenario, seed, world or World()
+        self.origin: Origin = self._world.origin
+        self._detections: dict[str, Detection] = {}
+
+    @classmethod
+    def of(cls, model: "CorruptionModel") -> Self:
+        """A model as it stands. Take what you need before it steps again."""
+        trial = cls(model.parameters, model.seed, World.of(type(model), model.case_list))
+        trial.model, trial.network = model, model.network
+        return trial
 
     @cached_property
     def model(self) -> "CorruptionModel":
         """Run to its end."""
-        from corrnet_abm.simulation.model import CorruptionModel
-
-        model = CorruptionModel(self.scenario, self.seed)
+        model = self._world.start(self.scenario, self.seed)
         model.run_model()
         return model
+
+    @cached_property
+    def network(self) -> Network:
+        is_audited = any(values_over_time(self.scenario, "enforcement.budget"))
+        if self._world.is_built_in and not is_audited:  # Everyone then accepts every offer.
+            return grow(self.scenario, self.seed)
+        return self.model.network
 
     @cached_property
     def ledger(self) -> "Ledger":
@@ -64,85 +56,28 @@ class Trial:
     def truth(self) -> "pd.DataFrame":
         return self.model.truth()
 
-    def _scores_of(self, name: str, method: "Method") -> "pd.Series":
+    @cached_property
+    def series(self) -> "pd.DataFrame":
+        return self.model.series()
+
+    @cached_property
+    def scandals(self) -> "pd.DataFrame":
+        from corrnet_abm.simulation.truth import scandal_table
+
+        return scandal_table(self.model)
+
+    @cached_property
+    def investigations(self) -> "pd.DataFrame":
+        from corrnet_abm.simulation.truth import investigation_table
+
+        return investigation_table(self.model)
+
+    def detection(self, name: str, method: "Method" = None) -> "Detection":
+        """The ledger ranked by the detector of that name, or by `method` under that name."""
         from corrnet_abm.detection.detectors import detect_or_abstain
 
-        if name not in self._scores:
-            self._scores[name] = detect_or_abstain(self.ledger, method).scores
-        return self._scores[name]
-
-
-def measure_run(measures: Mapping[str, Measure], scenario: Scenario, seed: int) -> dict[str, float]:
-    trial, row = Trial(scenario, seed), dict[str, float]()
-    for name, function in measures.items():
-        value = function(trial)
-        if isinstance(value, Mapping):
-            row |= {f"{name}.{part}": float(number) for part, number in value.items()}
-        else:
-            row[name] = float(value)
-    return row
-
-
-def named_measures(measures: Sequence[str | Measure] | Mapping[str, Measure]) -> dict[str, Measure]:
-    if isinstance(measures, Mapping):
-        return dict(measures)
-    named: dict[str, Measure] = {}
-    for each in [measures] if isinstance(measures, str) else measures:
-        if isinstance(each, str):
-            named[each] = _by_name(each)
-        else:
-            name = getattr(each, "__name__", "measure").replace("<lambda>", "measure")
-            named[unused_name(name, [*named, "replicate", "seed"])] = each
-    return named
-
-
-def fingerprint(measure: object) -> str:
-    """Changes with a user's code and its arguments, so that two versions' rows are not mixed."""
-    return hashlib.sha256(_spelt_out(measure).encode()).hexdigest()[:16]
-
-
-def _spelt_out(thing: object) -> str:
-    if isinstance(thing, partial):
-        return " ".join(map(_spelt_out, [thing.func, *thing.args, *thing.keywords.values()]))
-    if str(getattr(thing, "__module__", "")).startswith("corrnet_abm."):
-        return ""  # Its name says which it is, and its source may change between releases.
-    if not inspect.isfunction(thing):
-        return re.sub(" at 0x\\w+", "", repr(thing))
-    try:
-        return inspect.getsource(thing)
-    except OSError:  # typed at a prompt
-        return thing.__code__.co_code.hex() + _spelt_out(thing.__code__.co_consts)
-
-
-def _by_name(name: str) -> Measure:
-    """A network or model measure, `detector.metric`, `detector.hub_metric`, or `module:name`."""
-    if name in NETWORK_MEASURES:
-        return partial(_of_network, name)
-    if name in MODEL_MEASURES:
-        return partial(_of_model, MODEL_MEASURES[name])
-
-    from corrnet_abm.detection.detectors import DETECTORS, resolve
-    from corrnet_abm.experiments.scoring import METRICS
-
-    detector, _, metric = name.rpartition(".")
-    if detector and metric.removeprefix("hub_") in METRICS:
-        return partial(_of_detector, detector, resolve(detector), metric)
-    if ":" in name:
-        return import_named(name)  # type: ignore[no-any-return]
-    scored = [f"{detector}.average_precision" for detector in DETECTORS]
-    raise unknown("measure", name, [*NETWORK_MEASURES, *MODEL_MEASURES, *scored])
-
-
-def _of_network(name: str, trial: Trial) -> float:
-    return NETWORK_MEASURES[name](trial.network)
-
-
-def _of_model(attribute: str, trial: Trial) -> float:
-    return float(getattr(trial.model, attribute))
-
-
-def _of_detector(name: str, method: "Method", metric: str, trial: Trial) -> float:
-    from corrnet_abm.experiments.scoring import score
-
-    target = "hub" if metric.startswith("hub_") else "recidivist"
-    return score(trial._scores_of(name, method), trial.truth[target])[metric.removeprefix("hub_")]
+        if name not in self._detections:
+            self._detections[name] = detect_or_abstain(
+                self.ledger, name if method is None else method
+            )
+        return self._detections[name]

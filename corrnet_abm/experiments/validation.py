@@ -3,22 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Unpack
+from typing import ClassVar, Unpack
 
 import numpy as np
 import pandas as pd
 
-from corrnet_abm.compiled import Floats
-from corrnet_abm.detection.detectors import DETECTORS, Method, detect_or_abstain, name_of, resolve
+from corrnet_abm.detection.detectors import DETECTORS, Method, name_of, resolve
 from corrnet_abm.execution.replicates import Resources, replicate
+from corrnet_abm.experiments.controls import ceiling, controls
 from corrnet_abm.experiments.intervals import mean_intervals, paired_differences
 from corrnet_abm.experiments.scoring import DEFAULT_BUDGET, Hits, aligned, pools, require_budget
 from corrnet_abm.experiments.trial import Trial
+from corrnet_abm.experiments.world import ModelLike, NetworkLike, Origin, World
 from corrnet_abm.files import unused_name
 from corrnet_abm.randomness import as_seed
-from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
-from corrnet_abm.simulation.model import require_runnable
-from corrnet_abm.simulation.payments import CENTS, PAYEE, PAYER, SCANDAL, together
+from corrnet_abm.scenario import Scenario, ScenarioLike
 
 TARGETS = ("recidivist", "hub")
 FACETS = ["target", "among", "metric"]
@@ -26,16 +25,29 @@ FACETS = ["target", "among", "metric"]
 
 @dataclass(frozen=True, eq=False)
 class Validation:
+    kind: ClassVar[str] = "validate"
     scenario: Scenario
     seed: int
     budget: int
     scores: pd.DataFrame  # replicate, detector, target, among, metric, value
     information: pd.DataFrame  # replicate, detector, value: the share of I_m that its top hold
-    controls: pd.DataFrame  # replicate, control, value: a ROC AUC, for which chance is 0.5
+    controls: pd.DataFrame  # replicate, control, metric, value
+    ceilings: pd.DataFrame  # replicate, value: the best average precision that its ledger allows
+    origin: Origin
 
     @property
     def replicates(self) -> int:
         return int(self.scores["replicate"].nunique())
+
+    @property
+    def ceiling(self) -> float:
+        return float(self.ceilings["value"].mean())
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        raw = {
+            name: getattr(self, name) for name in ("scores", "information", "controls", "ceilings")
+        }
+        return {"summary": self.summary(), "differences": self.differences()} | raw
 
     def summary(self) -> pd.DataFrame:
         """By detector, target, among and metric: mean, low, high (95%) and runs."""
@@ -71,10 +83,12 @@ class Validation:
 
     @property
     def gap_closed(self) -> float:
-        """How much of the way from the best baseline to a perfect ranking broker goes."""
+        """How much of the way from the best baseline to the ceiling broker goes."""
         means = self.table()["mean"]
-        gap = 1 - means[self.best_baseline]
-        return float((means["broker"] - means[self.best_baseline]) / gap) if gap else float("nan")
+        gap = self.ceiling - means[self.best_baseline]
+        return (
+            float((means["broker"] - means[self.best_baseline]) / gap) if gap > 0 else float("nan")
+        )
 
     def verdict(self) -> str:
         means, best = self.table()["mean"], self.best_baseline
@@ -89,7 +103,7 @@ class Validation:
             f"At {means['broker']:.3f}, broker is {self._standing('broker', best)} the best "
             f"baseline, {best} ({means[best]:.3f})"
             + (
-                f", and closes {self.gap_closed:.0%} of its gap to 1."
+                f", and closes {self.gap_closed:.0%} of its gap to the ceiling, {self.ceiling:.3f}."
                 if self.gap_closed > 0
                 else "."
             )
@@ -114,12 +128,15 @@ def validate(
     detectors: Sequence[Method] | Mapping[str, Method] = (),
     budget: int = DEFAULT_BUDGET,
     seed: int = 0,
+    model: ModelLike = None,
+    network: NetworkLike | None = None,
     **resources: Unpack[Resources],
 ) -> Validation:
     """Score the built-in detectors, and any `detectors` of your own, on the same simulated runs."""
-    scenario, seed = load_scenario(scenario), as_seed(seed)
+    world = World.of(model, network)
+    scenario, seed = world.scenario(scenario), as_seed(seed)
     require_budget(budget)
-    require_runnable(scenario, seed)
+    world.require_runnable(scenario, seed)
     methods = {
         name: resolve(method)
         for name, method in (
@@ -127,7 +144,7 @@ def validate(
         ).items()
     }
     [rows] = replicate(
-        partial(_score_run, methods, budget), [scenario], replicates, seed, **resources
+        partial(_score_run, methods, budget, world), [scenario], replicates, seed, **resources
     )
 
     def table(part: str, *columns: str) -> pd.DataFrame:
@@ -141,7 +158,9 @@ def validate(
         budget,
         scores,
         table("information", "detector"),
-        table("controls", "control"),
+        table("controls", "control", "metric"),
+        table("ceilings"),
+        world.origin,
     )
 
 
@@ -168,19 +187,18 @@ def _facet(scores: pd.DataFrame, *values: str) -> pd.DataFrame:
 
 
 def _score_run(
-    methods: Mapping[str, Method], budget: int, scenario: Scenario, seed: int
+    methods: Mapping[str, Method], budget: int, world: World, scenario: Scenario, seed: int
 ) -> dict[str, list[tuple[str | float, ...]]]:
-    trial = Trial(scenario, seed)
+    trial = Trial(scenario, seed, world)
     truth, people = trial.truth, trial.ledger.people
-    detections = {name: detect_or_abstain(trial.ledger, method) for name, method in methods.items()}
+    detections = {name: trial.detection(name, method) for name, method in methods.items()}
     values = {name: aligned(found.scores, truth.index) for name, found in detections.items()}
     scores: list[tuple[str | float, ...]] = []
     for target in TARGETS:
         for among, pool in pools(truth, target).items():
+            wanted = truth[target].to_numpy()[pool]
             for name in methods:
-                metrics = Hits.of(values[name][pool], truth[target].to_numpy()[pool]).metrics(
-                    budget
-                )
+                metrics = Hits.of(values[name][pool], wanted).metrics(budget)
                 scores += [(name, target, among, *pair) for pair in metrics.items()]
     ranker = detections["information"].ranker
     tops = {
@@ -190,33 +208,6 @@ def _score_run(
     return {
         "scores": scores,
         "information": [(name, ranker.information_of(top)) for name, top in tops.items() if ranker],
-        "controls": list(_controls(trial, values["broker"]).items()),
-    }
-
-
-def _controls(trial: Trial, broker: Floats) -> dict[str, float]:
-    """Things that ought to tell little or nothing. The last three score payments, not people."""
-    truth, ledger = trial.truth, trial.ledger
-    recidivist = truth["recidivist"].to_numpy()
-    # Within a period, where an agent's rows stand could betray how they were generated.
-    place = (
-        pd.Series(ledger.period).groupby(ledger.period).rank(method="first", pct=True).to_numpy()
-    )
-    row_order = pd.Series(ledger.by_person(place) / ledger.by_person(), ledger.people)
-    flagged = together(settlement.flagged() for settlement in trial.model.books.settlements)
-    illicit = flagged[SCANDAL] > 0
-    cases = {
-        "broker on shuffled labels": (
-            broker,
-            np.random.default_rng(trial.seed).permutation(recidivist),
-        ),
-        "id": (truth.index.to_numpy(), recidivist),
-        "row order": (row_order.to_numpy(), truth.loc[ledger.people, "recidivist"].to_numpy()),
-        "amount": (flagged[CENTS], illicit),
-        "roundness": (sum(flagged[CENTS] % 10**zeros == 0 for zeros in range(1, 6)), illicit),
-        "institution": (flagged[[PAYER, PAYEE]].max(axis=0) > len(truth), illicit),
-    }
-    return {
-        name: Hits.of(np.asarray(feature, float), wanted).metrics(1)["roc_auc"]
-        for name, (feature, wanted) in cases.items()
+        "controls": list(controls(trial, values["broker"])),
+        "ceilings": [(ceiling(trial),)],
     }

@@ -53,6 +53,14 @@ class Grower:
         """By seat opened so far: the person in it."""
         return self._table[HOLDER, : self.starts[self.opened]]
 
+    @property
+    def n_one_timers(self) -> int:
+        return int(self._table[LENGTH, ONE_TIMERS])
+
+    @property
+    def n_recidivists(self) -> int:
+        return int(self._table[LENGTH, RECIDIVISTS])
+
     def advance(self, scandals: int, recidivism_rate: float) -> None:
         """Open scandals until there are `scandals` of them."""
         rule = self._growth
@@ -85,8 +93,8 @@ def grow(scenario: ScenarioLike = "brazil", rng: Seed = None) -> Network:
 
 
 def recruits(scenario: Scenario, seats: int, seed: int) -> Ints:
-    """By seat: the id of its newcomer. A random order keeps ids from telling who offends."""
-    return generator(seed, Process.RECRUITS).permutation(scenario.people_for(seats))[:seats] + 1
+    """Everyone's id, in a random order so that ids tell nothing. The seats' newcomers are first."""
+    return generator(seed, Process.RECRUITS).permutation(scenario.people_for(seats)) + 1
 
 
 def _stages(scenario: Scenario) -> list[tuple[int, float]]:

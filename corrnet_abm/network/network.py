@@ -27,6 +27,10 @@ class Network:
     starts: Ints  # by scandal: its first seat, and at the end the number of seats
     holder: Ints  # by seat: the first seat of the person in it
     ids: Callable[[], NDArray[Any]]  # by seat: the id of whoever first offended there; made lazily
+    # For a real network, a row per scandal: its `name` in the case list, and when it `opened`, as
+    # a number that is linear in time, or NaN.
+    cases: "pd.DataFrame | None" = None
+    source: str = ""  # the name of that case list
 
     @classmethod
     def from_memberships(cls, memberships: "pd.DataFrame") -> Self:

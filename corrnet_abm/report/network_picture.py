@@ -20,7 +20,7 @@ SIZE = (9.8, 6.2)
 def drawable(network: Network) -> Network:
     """The network, or as many of its first scandals as a picture has room for."""
     by_seats = int(np.searchsorted(network.starts, MAX_SEATS, side="right")) - 1
-    return network.up_to(max(min(network.n_scandals, MAX_SCANDALS, by_seats), 1))
+    return network.up_to(min(network.n_scandals, MAX_SCANDALS, max(by_seats, 1)))
 
 
 @as_svg

@@ -1,14 +1,21 @@
-"""Reports on disk, alone or in a run's folder."""
+"""Results on disk: a report alone, or a folder with the report and the tables."""
 
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
-from corrnet_abm.files import require_replaceable, staged, write_text
+import pandas as pd
+
+from corrnet_abm.errors import InputError
+from corrnet_abm.files import require_replaceable, require_unused, staged, write_text
 from corrnet_abm.report.page import Page
+from corrnet_abm.report.tables import to_csv
 
 if TYPE_CHECKING:
+    from corrnet_abm.experiments.fitting import Fit
     from corrnet_abm.experiments.runs import Run
+    from corrnet_abm.experiments.world import Origin
 
 # By kind of result: the module and function that make its page. Each is imported when it is needed,
 # so that a report on a ledger does not wait for Mesa.
@@ -23,18 +30,48 @@ PAGES = {
 }
 
 
+class Study(Protocol):
+    """A result that is saved as a report, a manifest and tables in CSV."""
+
+    kind: ClassVar[str]  # its command, which names the manifest
+
+    @property
+    def seed(self) -> int: ...
+    @property
+    def origin(self) -> "Origin": ...
+    def verdict(self) -> str: ...
+    def tables(self) -> dict[str, pd.DataFrame]: ...
+
+
+def kind_of(result: object) -> str:
+    """The name of the class of ours that a result is, or that it derives from."""
+    ours = (each.__name__ for each in type(result).__mro__ if each.__module__.startswith("corrnet"))
+    if (kind := next((name for name in ours if name in PAGES), None)) is None:
+        raise InputError(
+            f"There is no report for a {type(result).__name__}, only for: {', '.join(PAGES)}."
+        )
+    return kind
+
+
 def page_of(result: object) -> Page:
-    if (kind := type(result).__name__) not in PAGES:
-        raise TypeError(f"There is no report for a {kind}. There is one for: {', '.join(PAGES)}.")
-    module, function = PAGES[kind]
+    module, function = PAGES[kind_of(result)]
     page: Page = getattr(import_module(f"corrnet_abm.report.{module}"), function)(result)
     return page
 
 
 def write_report(result: object, path: str | Path, overwrite: bool = False) -> None:
-    """Write the HTML page for what `run`, `detect`, `sweep`, `critical`, `fit`, `validate` or
-    `compare` returned."""
+    """Write the HTML page for a run, a detection or a study."""
     write_text(Path(path), page_of(result).html(), overwrite)
+
+
+def save(result: Any, path: str | Path, overwrite: bool = False) -> None:
+    """Write what the result's command writes at `--out`: a folder, or for a fit a scenario file."""
+    savers: dict[str, Callable[[Any, str | Path, bool], None]] = {
+        "Run": save_run,
+        "Fit": _save_fit,
+        "Detection": write_report,
+    }
+    savers.get(kind_of(result), _save_study)(result, path, overwrite)
 
 
 def save_run(run: "Run", folder: str | Path, overwrite: bool = False) -> None:
@@ -45,3 +82,23 @@ def save_run(run: "Run", folder: str | Path, overwrite: bool = False) -> None:
     with staged(Path(folder), overwrite) as draft:
         write_run(run, draft)
         write_report(run, draft / "report.html")
+
+
+def _save_fit(fit: "Fit", path: str | Path, overwrite: bool) -> None:
+    report = Path(path).with_suffix(".html")
+    require_unused(report, overwrite)
+    fit.save(path, overwrite)
+    write_report(fit, report, overwrite)
+
+
+def _save_study(study: Study, folder: str | Path, overwrite: bool) -> None:
+    from corrnet_abm.experiments.provenance import write_manifest
+
+    manifest = f"{study.kind}.json"
+    require_replaceable(Path(folder), manifest, overwrite)
+    with staged(Path(folder), overwrite) as draft:
+        write_report(study, draft / "report.html")
+        facts = {"seed": study.seed, **study.origin._asdict(), "verdict": study.verdict()}
+        write_manifest(draft / manifest, facts)
+        for name, table in study.tables().items():
+            (draft / f"{name}.csv").write_text(to_csv(table), encoding="utf-8")

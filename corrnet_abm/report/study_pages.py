@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from corrnet_abm.compiled import Floats
-from corrnet_abm.experiments.comparison import OUTCOMES, Comparison
+from corrnet_abm.experiments.comparison import Comparison
 from corrnet_abm.experiments.fitting import Fit
 from corrnet_abm.experiments.intervals import mean_intervals
 from corrnet_abm.experiments.sweeps import Sweep
@@ -60,7 +60,7 @@ def sweep_page(sweep: Sweep) -> Page:
         sections.insert(
             0, Section("Runs that kept failing", table=sweep.failures.head(MAX_TABLE_ROWS))
         )
-    facts = f"{describe(sweep.scenario)}, base seed {sweep.seed}. Every point has the same seeds."
+    facts = f"{sweep.origin.describe(sweep.scenario)}, base seed {sweep.seed} at every point."
     return Page(
         f"Sweep of {' and '.join(keys)}", facts, sweep.verdict(), sections, [sweep.scenario]
     )
@@ -184,7 +184,7 @@ def validation_page(validation: Validation) -> Page:
         "target == 'recidivist' & among == 'all' & metric == 'average_precision'"
     )
     held = mean_intervals(validation.information, ["detector"]).set_index("detector")
-    controls = mean_intervals(validation.controls, ["control"]).set_index("control")
+    controls = mean_intervals(validation.controls, ["control", "metric"])
     sections = [
         Section(
             "Average precision",
@@ -195,7 +195,9 @@ def validation_page(validation: Validation) -> Page:
         Section(
             "Recidivists among all people",
             f"Precision and recall are those of the top {validation.budget:,}. "
-            "Lift is average precision over chance.",
+            f"Lift is average precision over chance. The ceiling is {validation.ceiling:.3f}: the "
+            "score of someone who knew which flagged payments pass on which income, but not "
+            "which incomes are lawful.",
             [
                 whiskers(
                     f"Lead over {validation.best_baseline}, seed by seed",
@@ -208,20 +210,20 @@ def validation_page(validation: Validation) -> Page:
         ),
         Section(
             "On the information ranking's own terms, and controls",
-            "On the left is what the information ranking sets out to maximise. On the right, the "
-            "first three ought to score chance on people, and the last three show how well one "
-            "feature tells an illicit payment from a lawful one.",
+            "The chart shows what the information ranking sets out to maximise. The first three "
+            "controls ought to score a ROC AUC of 0.5 on people. The others show how well a "
+            "trivial rule tells an illicit payment from a lawful one, among all payments.",
             [
                 whiskers(
                     f"Information held by the top {validation.budget:,}",
                     held,
                     "share of all information",
                 ),
-                whiskers("Controls", controls, "ROC AUC", 0.5),
             ],
+            controls,
         ),
     ]
-    facts = f"{describe(validation.scenario)}, base seed {validation.seed}."
+    facts = f"{validation.origin.describe(validation.scenario)}, base seed {validation.seed}."
     return Page(
         "Which detector finds the hubs?",
         facts,
@@ -236,7 +238,7 @@ def comparison_page(comparison: Comparison) -> Page:
     others = summary[summary["scenario"] != comparison.reference].drop(columns="mean")
     gaps = others.rename(columns={"difference": "mean"}).set_index("scenario")
     over_time, differences = [], []
-    for outcome in OUTCOMES:
+    for outcome in comparison.outcomes:
         rows = curves[curves["outcome"] == outcome].set_index("period")
         title = heading(outcome).capitalize()
         over_time.append(lines(title, dict(list(rows.groupby("scenario", sort=False))), "period"))
@@ -255,7 +257,7 @@ def comparison_page(comparison: Comparison) -> Page:
         ),
     ]
     runs = comparison.series["replicate"].nunique()
-    facts = f"{runs:,} runs of each, from base seed {comparison.seed}."
+    facts = f"{runs:,} runs of each, from base seed {comparison.seed}{comparison.origin.remark}."
     return Page(
         "Policies compared",
         facts,

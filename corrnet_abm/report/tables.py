@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from corrnet_abm.scenario.parameters import KEYS, Scenario, limits, unit
+from corrnet_abm.scenario.parameters import Parameters, Scenario, keys_with, limits, unit
 
 
 def heading(name: object) -> str:
@@ -49,14 +49,14 @@ def spell(value: Any) -> str:
     return "" if math.isnan(value) else f"{value:z,.{places}f}"
 
 
-def key_table(scenario: Scenario) -> pd.DataFrame:
+def key_table(scenario: Scenario, own: type[Parameters] | None = None) -> pd.DataFrame:
     """Every scenario key, with its value, range, unit and meaning."""
     rows = []
-    for key, field in KEYS.items():
-        value, bounds = scenario.value(key), limits(key)
-        shown = f"({len(value)} entries)" if isinstance(value, tuple | dict) else str(value)
+    for key, field in keys_with(own).items():
+        value, bounds = scenario.value(key), limits(field)
+        shown = f"({len(value)} entries)" if isinstance(value, tuple | list | dict) else str(value)
         span = f"{bounds[0]:,.10g} to {bounds[1]:,.10g}" if bounds else ""
-        rows.append((key, shown, span, unit(key), field.description))
+        rows.append((key, shown, span, unit(field), field.description or ""))
     return pd.DataFrame(rows, columns=["key", "value", "range", "unit", "meaning"])
 
 

@@ -1,9 +1,10 @@
 """Every parameter of a scenario, with its range, unit and meaning."""
 
+import math
 from collections.abc import Iterator
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 from pydantic.fields import FieldInfo
 
 MAX_PERIODS = 10_000
@@ -11,6 +12,7 @@ MAX_SCANDAL_SIZE = 10_000
 
 
 def parameter(default: Any, unit: str, description: str, **limits: Any) -> Any:
+    """A field of `Parameters`. `limits` are pydantic's, such as ge=0 and le=1."""
     return Field(default, description=description, json_schema_extra={"unit": unit}, **limits)
 
 
@@ -18,18 +20,25 @@ def probability(default: float, description: str) -> Any:
     return parameter(default, "probability", description, ge=0, le=1)
 
 
-class Section(BaseModel):
+def spread(default: float, description: str) -> Any:
+    return parameter(default, "deviation of logs", description, ge=0, le=3)
+
+
+class Parameters(BaseModel):
+    """Typed, checked settings. A model declares its own in a subclass, each with a default."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     @field_validator("*", mode="before")
     @classmethod
-    def _refuse_booleans(cls, value: Any) -> Any:
-        if isinstance(value, bool):
+    def _refuse_booleans(cls, value: Any, info: ValidationInfo) -> Any:
+        field = cls.model_fields.get(info.field_name or "")
+        if isinstance(value, bool) and field and field.annotation is not bool:
             raise ValueError("true and false are not allowed here")
         return value
 
 
-class Growth(Section):
+class Growth(Parameters):
     """Who offends with whom. The defaults are those of Martins and others (2022)."""
 
     scandals: int = parameter(100, "scandals", "How many scandals open.", ge=1, le=5_000_000)
@@ -37,7 +46,10 @@ class Growth(Section):
         7.33, "people", "Scale of the exponential law of scandal sizes.", ge=0.1, le=500
     )
     size_counts: tuple[
-        tuple[Annotated[int, Field(ge=2, le=MAX_SCANDAL_SIZE)], Annotated[int, Field(ge=1)]], ...
+        tuple[
+            Annotated[int, Field(ge=2, le=MAX_SCANDAL_SIZE)], Annotated[int, Field(ge=1, le=10**9)]
+        ],
+        ...,
     ] = parameter((), "[size, count] pairs", "Observed sizes to draw from, in place of that law.")
     recidivism_rate: float = parameter(
         0.09, "recidivists per offender", "Slope of recidivists against offenders.", ge=0, le=1
@@ -63,7 +75,7 @@ class Growth(Section):
     )
 
 
-class Flows(Section):
+class Flows(Parameters):
     """How a live scandal moves money."""
 
     broker_preference: float = probability(
@@ -74,15 +86,22 @@ class Flows(Section):
     take_per_member: float = parameter(
         1000.0, "currency", "Median sum diverted per member and period.", ge=1, le=1e7
     )
+    member_spread: float = spread(0.5, "How much that sum differs between a scandal's members.")
+    skip_probability: float = probability(0.0, "Chance that a scandal pays nothing in a period.")
+    late_probability: float = probability(0.0, "Chance that a cut is paid with the next one.")
     reporting_threshold: float = parameter(
-        2000.0, "currency", "Structured payments stay below this sum.", ge=1, le=1e9
+        2000.0,
+        "currency",
+        "The sum that counts as large. Structured payments stay below it.",
+        ge=1,
+        le=1e9,
     )
     common_factors: int = parameter(
         0, "factors", "Intensities that all scandals share; 0 gives each its own.", ge=0, le=100
     )
 
 
-class Everyday(Section):
+class Everyday(Parameters):
     """The population and its lawful payments."""
 
     people_per_seat: float = parameter(
@@ -90,19 +109,40 @@ class Everyday(Section):
         ge=1, le=1000,
     )  # fmt: skip
     payments_per_person: int = parameter(
-        3, "payments per period", "Lawful payments that each person starts.", ge=0, le=100
+        3, "payments per period", "Lawful payments that a person starts, on average.", ge=0, le=100
     )
     median_amount: float = parameter(1000.0, "currency", "Median lawful payment.", ge=1, le=1e7)
+    activity_spread: float = spread(0.0, "How much people differ in their number of payments.")
+    tie_spread: float = spread(0.0, "How much sums differ between one person's ties.")
+    payment_spread: float = spread(1.0, "How much sums differ within a tie that is not fixed.")
+    monthly_swing: float = parameter(
+        0.0, "deviation of logs", "How much the number of payments varies by month.", ge=0, le=1
+    )
+    tie_turnover: float = parameter(
+        0.0, "per period", "How often a standing tie gives way to a new one.", ge=0, le=1
+    )
+    one_off_share: float = probability(0.25, "Chance that a payment goes to a stranger.")
+    fixed_share: float = probability(0.0, "Chance that a tie always pays the same sum.")
+    whole_share: float = probability(0.0, "Chance that a tie or a scandal rounds its sums.")
+    lookalikes: float = parameter(
+        0.0, "per scandal", "Lawful projects that look like scandals.", ge=0, le=10
+    )
+    sharing_share: float = probability(
+        0.2, "Chance that such a project passes on shares of one income, as a scandal does."
+    )
 
 
-class Monitor(Section):
+class Monitor(Parameters):
     """Which payments reach the ledger."""
 
-    sensitivity: float = probability(0.8, "Chance that an illicit payment is flagged.")
-    false_alarm_rate: float = probability(0.02, "Chance that a lawful payment is flagged.")
+    kind: Literal["informed", "rules", "none"] = parameter(
+        "informed", "name", "informed knows the truth, rules sees payments only, none flags all."
+    )
+    sensitivity: float = probability(0.8, "Chance that informed flags an illicit payment.")
+    false_alarm_rate: float = probability(0.02, "Chance that informed flags a lawful payment.")
 
 
-class Enforcement(Section):
+class Enforcement(Parameters):
     """What is done with a ranking."""
 
     detector: str = parameter("broker", "name", "The auditor's detector, or module:name.")
@@ -113,11 +153,17 @@ class Enforcement(Section):
     )
     conviction_probability: float = probability(0.5, "Chance of convicting a real offender.")
     replacement: float = probability(
-        0.5, "Chance that a convict's later seat goes to another offender, not to a newcomer."
+        0.5, "Chance that an offender, not a newcomer, stands in for one who does not return."
     )
 
 
-class Scenario(Section):
+class Own(BaseModel):
+    """The values of a user's own parameters. They are checked when they meet their model."""
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+
+class Scenario(Parameters):
     """Everything that a run depends on, but for its seed. `load_scenario` makes one."""
 
     name: str = parameter("published", "text", "Label in results and reports.")
@@ -127,6 +173,7 @@ class Scenario(Section):
     everyday: Everyday = Everyday()
     monitor: Monitor = Monitor()
     enforcement: Enforcement = Enforcement()
+    own: Own = Own()
     changes: dict[int, dict[str, Any]] = parameter(
         {}, "keys by period", "Settings that hold from a given period on."
     )
@@ -165,28 +212,34 @@ class Scenario(Section):
         return getattr(getattr(self, section) if section else self, name)
 
 
-def _fields(section: type[Section], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
+def _fields(section: type[Parameters], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
     for name, field in section.model_fields.items():
-        if isinstance(field.default, Section):
+        if isinstance(field.default, Parameters):
             yield from _fields(type(field.default), f"{name}.")
-        else:
+        elif not isinstance(field.default, Own):
             yield prefix + name, field
 
 
 KEYS: dict[str, FieldInfo] = dict(_fields(Scenario))
 
 
-def limits(key: str) -> tuple[float, float] | None:
-    """The lowest and highest value of a numeric key."""
+def keys_with(own: type[Parameters] | None) -> dict[str, FieldInfo]:
+    """The built-in keys, then those of a model's own parameters."""
+    return KEYS | {f"own.{name}": field for name, field in (own or Parameters).model_fields.items()}
+
+
+def limits(field: FieldInfo) -> tuple[float, float] | None:
+    """The lowest and highest value of a key, if it has either."""
     bounds = {
         side: getattr(rule, side)
-        for rule in KEYS[key].metadata
-        for side in ("ge", "le")
+        for rule in field.metadata
+        for side in ("ge", "gt", "le", "lt")
         if hasattr(rule, side)
     }
-    return (bounds["ge"], bounds["le"]) if bounds else None
+    low = bounds.get("ge", bounds.get("gt", -math.inf))
+    return (low, bounds.get("le", bounds.get("lt", math.inf))) if bounds else None
 
 
-def unit(key: str) -> str:
-    extra = KEYS[key].json_schema_extra
-    return str(extra["unit"]) if isinstance(extra, dict) else ""
+def unit(field: FieldInfo) -> str:
+    extra = field.json_schema_extra
+    return str(extra.get("unit", "")) if isinstance(extra, dict) else ""

@@ -1,28 +1,38 @@
 """The Mesa model."""
 
+from collections.abc import Mapping, Sequence
 from functools import partial
 from operator import attrgetter
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import mesa
 import numpy as np
 import pandas as pd
-from mesa.time import Priority
+from mesa.experimental.scenarios import Scenario as MesaScenario
 
-from corrnet_abm.compiled import Ints
+from corrnet_abm.errors import InputError
 from corrnet_abm.ledger.ledger import Ledger
-from corrnet_abm.network.growth import seat_starts
-from corrnet_abm.randomness import Process, Seed, as_seed, generator, process_key, subkey, uniform
-from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
-from corrnet_abm.scenario.loading import in_force
-from corrnet_abm.simulation.auditor import ORACLE, Auditor
+from corrnet_abm.network.network import Network
+from corrnet_abm.randomness import Process, Seed, as_seed, process_key, subkey, uniform
+from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario, parameters
+from corrnet_abm.scenario.loading import changed, values_over_time
 from corrnet_abm.simulation.books import Books
+from corrnet_abm.simulation.economy import Economy
+from corrnet_abm.simulation.growth_rule import GrowthRule
+from corrnet_abm.simulation.memberships import Memberships
+from corrnet_abm.simulation.monitor import Monitor
+from corrnet_abm.simulation.oracle import ORACLE
 from corrnet_abm.simulation.patterns import PATTERNS, Pattern
-from corrnet_abm.simulation.payments import CENTS, PAYEE, PAYER, together
-from corrnet_abm.simulation.person import Person, State
+from corrnet_abm.simulation.payments import Payments
+from corrnet_abm.simulation.person import News, Person, State
+from corrnet_abm.simulation.policy import Policy
 from corrnet_abm.simulation.population import Population, require_room
-from corrnet_abm.simulation.scandal import Scandal, draw_scandal, drift
-from corrnet_abm.simulation.seating import Seating
+from corrnet_abm.simulation.recruitment import Recruitment, decided, gather
+from corrnet_abm.simulation.replay import NetworkLike, Replay, as_network
+from corrnet_abm.simulation.restart import as_mesa_scenario, from_mesa_scenario
+from corrnet_abm.simulation.scandal import Scandal, Terms
+from corrnet_abm.simulation.scheme import Schemes
+from corrnet_abm.simulation.truth import people_table
 
 SERIES = (
     "period",
@@ -47,189 +57,231 @@ class Investigation(NamedTuple):
 
 
 class CorruptionModel(mesa.Model):
-    """Scandals open among a population, move money, and are watched by a monitor and an auditor.
+    """Scandals are proposed, people join them, money moves, and a monitor and a policy respond.
 
     `parameters` is the scenario as given, and `settings` is that with its changes so far. (Mesa
-    has its own use for the name `scenario`.) A subclass may set `person_class`, `patterns`,
-    and `series_names`: the attributes that the `DataCollector` records.
+    has its own use for the name `scenario`.) With a `network`, a case list is replayed in place of
+    the recruitment. A subclass may set any of the class attributes below: see docs/extending.md.
     """
 
+    Parameters: ClassVar[type[parameters.Parameters]] = parameters.Parameters
     person_class: ClassVar[type[Person]] = Person
+    recruitment_class: ClassVar[type[Recruitment]] = GrowthRule
     patterns: ClassVar[tuple[Pattern, ...]] = PATTERNS
-    series_names: ClassVar[tuple[str, ...]] = SERIES
+    economy_class: ClassVar[type[Economy]] = Economy
+    monitor_class: ClassVar[type[Monitor]] = Monitor
+    policy_class: ClassVar[type[Policy]] = Policy
+    series_names: ClassVar[tuple[str, ...]] = SERIES  # attributes of the model, to record
+    person_reporters: ClassVar[Mapping[str, Any]] = {}  # Mesa's agent reporters, for people
 
-    def __init__(self, scenario: ScenarioLike = "brazil", rng: Seed = None) -> None:
+    def __init__(
+        self,
+        scenario: ScenarioLike = "brazil",
+        rng: Seed = None,
+        network: NetworkLike | None = None,
+    ) -> None:
+        if isinstance(scenario, MesaScenario):
+            scenario, first_seed, network = from_mesa_scenario(scenario)
+            rng = first_seed if rng is None else rng
         self.seed = seed = as_seed(rng)
         super().__init__(rng=seed)
-        self.parameters = self.settings = scenario = load_scenario(scenario)
-        require_runnable(scenario, seed)
-        self._seating = Seating(scenario, seed)
-        self.population = Population.for_seats(scenario, self._seating.seats)
-        self.people = self.person_class.create_agents(self, self.population.people)
-        self._by_id: list[Person] = self.people.to_list()
-        self.agent_id_counter = self.population.size + 1  # past the ids of the institutions
-        self.auditor = Auditor(self)
-        self.books = Books(scenario, self.population, seed)
-        self.network = self._seating.network
-        length = scenario.periods + scenario.flows.max_duration
-        shocks = generator(seed, Process.FACTORS).standard_normal
-        self._factors = np.array(
-            [drift(shocks(length)) for _ in range(scenario.flows.common_factors)]
-        )
-
-        self.running = True
-        self.period = 0
-        self.scandals: list[Scandal] = []
+        self.parameters = self.settings = scenario = load_scenario(scenario, own=self.Parameters)
+        self.running, self.period, self.n_proposals = True, 0, 0
+        self.memberships = Memberships()
         self.live: list[Scandal] = []
+        self.convictions: dict[int, int] = {}  # by id: the period
         self.investigations: list[Investigation] = []
-        self.n_offenders = self.n_recidivists = self.n_flagged = 0
-        self.n_convictions = self.n_honest_investigated = self._cents_diverted = 0
-        self.datacollector = mesa.DataCollector(
-            {name: partial(attrgetter(name)) for name in self.series_names}
+        self.front_men: dict[int, set[int]] = {}  # by id: the people whom they have stood for
+
+        self.case_list = as_network(network)
+        self.recruitment = (
+            Replay(self, self.case_list) if self.case_list else self.recruitment_class(self)
         )
-        for period in scenario.changes:
-            self.schedule_event(self._apply_changes, at=period - 0.5, priority=Priority.HIGH)
-        self._schedule_opening()
+        require_runnable(scenario, self.recruitment.seats())
+        self.population = Population.for_seats(scenario, self.recruitment.seats())
+        self.schemes = Schemes(
+            scenario, self.patterns, self.population, process_key(seed, Process.FACTORS)
+        )
+        self._by_id: list[Person] = []
+        self.people = self.person_class.create_agents(self, self.population.people)
+        self._by_id = self.people.to_list()
+        self.agent_id_counter = self.population.size + 1  # past the ids of the institutions
+        self.economy = self.economy_class(self)
+        self.monitor = self.monitor_class(self)
+        self.policy = self.policy_class(self)
+        draw_again = self.economy.payments if self.economy_class is Economy else None
+        self.books = Books(scenario.periods, self.population, seed, draw_again)
+        # A subclass may put a collector of its own in `datacollector`, and the series go on.
+        self._series = self.datacollector = mesa.DataCollector(
+            {name: partial(attrgetter(name)) for name in (*SERIES, *self.series_names)},
+            dict(self.person_reporters),
+        )
 
     def step(self) -> None:
-        """One period. Half a period earlier, Mesa's scheduler has run what was due for it: first
-        the scenario's changes, then the opening of scandals."""
-        if self.period == self.parameters.periods:
+        """One period."""
+        if not self.running or self.period == self.parameters.periods:
             return
+        self._begin_period()
+        self._recruit()
+        self._let_people_act()
+        self._move_money()
+        self.policy.step()
+        self._end_period()
+
+    def _begin_period(self) -> None:
         self.period += 1
+        if self.period in self.parameters.changes:
+            self.change(self.parameters.changes[self.period])
+
+    def _recruit(self) -> None:
+        for candidates in self.recruitment.proposals():
+            self._propose(candidates)
+
+    def _let_people_act(self) -> None:
         if self.person_class.step is not mesa.Agent.step:
             self.people.shuffle_do("step")
-        self._move_money()
-        enforcement = self.settings.enforcement
-        if enforcement.budget and self.period % enforcement.interval == 0:
-            self.auditor.audit(self.period, enforcement)
-        self.datacollector.collect(self)
-        self._close_scandals()
-        self.running = self.period < self.parameters.periods
+        for scandal in self.live:
+            may_leave = scandal.opened < self.period
+            for agent, terms in list(scandal.terms.items()):
+                person = self._by_id[agent - 1]
+                if (
+                    may_leave
+                    and (answer := person.stays(scandal)) is not True
+                    and not decided(answer)
+                ):
+                    scandal.drop(agent, self.period - 1)
+                elif (wanted := person.terms(scandal)) is not terms and wanted != terms:
+                    self._set_terms(scandal, agent, wanted)
 
-    def _apply_changes(self) -> None:
-        self.settings = in_force(self.parameters, self.period + 1)
-
-    def _schedule_opening(self) -> None:
-        scenario = self.parameters
-        if self.n_scandals < scenario.growth.scandals:
-            period = self.n_scandals * scenario.periods // scenario.growth.scandals + 1
-            self.schedule_event(self._open_scandals, at=period - 0.5)
-
-    def _open_scandals(self) -> None:
-        period, settings = self.period + 1, self.settings
-        for number in range(self.n_scandals + 1, settings.scandals_by(period) + 1):
-            members, returning = self._seating.open_scandal(
-                settings.growth.recidivism_rate, settings.enforcement.replacement
-            )
-            scandal = draw_scandal(
-                number,
-                period,
-                members,
-                returning,
-                flows=settings.flows,
-                patterns=self.patterns,
-                population=self.population,
-                common_factors=self._factors,
-                rng=generator(self.seed, Process.SCANDAL, number),
-            )
-            self.scandals.append(scandal)
-            self.live.append(scandal)
-            for person in map(self.person, members.tolist()):
-                self.n_offenders += len(person.scandals) == 0
-                self.n_recidivists += len(person.scandals) == 1
-                person.join(number)
-        self.network = self._seating.network
-        self._schedule_opening()
+    def _set_terms(self, scandal: Scandal, agent: int, terms: Terms) -> None:
+        if not isinstance(terms, Terms):
+            raise InputError(f"A person's `terms` must return Terms, not {terms!r}.")
+        if agent not in scandal.terms or scandal.closed < self.period:
+            return
+        if terms.front_man is not None:
+            if self.person(terms.front_man).state is State.CONVICTED or terms.front_man == agent:
+                raise InputError(f"{terms.front_man} cannot be a front man for {agent}.")
+            self.front_men.setdefault(terms.front_man, set()).add(agent)
+        scandal.set_terms(agent, terms)
 
     def _move_money(self) -> None:
-        payments = [scandal.payments(self.period) for scandal in self.live]
-        self._cents_diverted += sum(int(each[CENTS, 0]) for each in payments)
-        settlement = self.books.settle(together(payments), self.settings.monitor)
-        self.n_flagged += np.count_nonzero(settlement.caught) + settlement.false_alarms.shape[1]
+        illicit = Payments.together([scandal.payments(self.period) for scandal in self.live])
+        self.books.settle(self.economy.payments(self.period), illicit, self.monitor.flags)
 
-    def _close_scandals(self) -> None:
+    def _end_period(self) -> None:
+        self._series.collect(self)
+        if self.datacollector is not self._series:
+            self.datacollector.collect(self)
         for scandal in self.live:
             if scandal.closed <= self.period:
                 scandal.forget_plan()
         self.live = [scandal for scandal in self.live if scandal.closed > self.period]
+        if self.period == self.parameters.periods:
+            self.running = False
+
+    def change(self, settings: Mapping[str, Any]) -> None:
+        """Give some keys new values from now on."""
+        self.settings = changed(self.settings, settings, self.Parameters)
+
+    def _propose(self, candidates: Sequence[int]) -> None:
+        """Offer a new scandal to these ids. It forms if at least two people accept."""
+        self.n_proposals += 1
+        if len(candidates) < 2:
+            return
+        proposal, opened = self.n_proposals, self.period
+        key = subkey(process_key(self.seed, Process.SCANDAL), proposal)
+        scheme = self.schemes.draw(key, len(candidates), opened)
+        taken = gather(self.recruitment, candidates, scheme, proposal)
+        if len(taken) < 2:
+            return
+        places, members = np.array(list(taken)), np.array(list(taken.values()))
+        returning = np.array([bool(self.memberships.of(agent)) for agent in taken.values()])
+        order = scheme.roles(places, returning)
+        scandal = Scandal(
+            self.n_scandals + 1,
+            proposal,
+            opened,
+            opened + scheme.life - 1,
+            members[order],
+            places[order],
+            scheme,
+            self.settings.flows,
+        )
+        self.memberships.add(scandal)
+        self.live.append(scandal)
 
     def investigate(self, agent: int) -> bool:
-        """Look into a person, and say whether they were convicted."""
-        offender = bool(self.person(agent).scandals)
+        """Look into a person who is at large, and say whether they were convicted."""
+        state = self.person(agent).state
+        if state is State.CONVICTED:
+            return False
+        offender = state is not State.CLEAN
         luck = uniform(subkey(process_key(self.seed, Process.INVESTIGATION), agent), self.period)
         convicted = offender and luck < self.settings.enforcement.conviction_probability
         self.investigations.append(Investigation(self.period, agent, offender, convicted))
-        self.n_honest_investigated += not offender
         if convicted:
             self.convict(agent)
+        else:
+            self._tell(News(self.period, agent, convicted=False))
         return convicted
 
     def convict(self, agent: int) -> None:
         """From now on an offender moves no illicit money, and a scandal they organise stops."""
-        person = self.person(agent)
-        if person.state in (State.CLEAN, State.CONVICTED):
+        if self.person(agent).state in (State.CLEAN, State.CONVICTED):
             return
-        person.convicted_in = self.period
-        self.n_convictions += 1
-        self._seating.convict(agent)
-        settled = len(self.books.settlements)
-        for scandal in [self.scandals[number - 1] for number in person.scandals]:
-            if scandal.closed <= settled:
-                continue
-            if scandal.organiser == agent:
-                scandal.closed, scandal.disrupted = settled, True
-                scandal.forget_plan()
-                self.live.remove(scandal)
-            else:
-                free = [self.person(member).convicted_in is None for member in scandal.members]
-                scandal.plan(self.settings.flows, np.array(free))
+        self.convictions[agent] = self.period
+        for scandal in self.memberships.of(agent):
+            scandal.drop(agent, self.books.n_periods)
+        self._tell(News(self.period, agent, convicted=True))
 
-    def worst_offenders(self) -> Ints:
-        """Offenders by the illicit money that their conviction would stop, then by their record."""
-        network = self.network
-        stake = np.zeros(self.population.people + 1)
-        stake[network.agents] = network.record
-        for scandal in self.live:
-            to_come = scandal.kept[self.period - scandal.opened + 1 :].sum(axis=0)
-            stake[scandal.members] += to_come
-            stake[scandal.organiser] += to_come[1:].sum()
-        return np.asarray(network.agents[np.argsort(-stake[network.agents], kind="stable")])
+    def _tell(self, news: News) -> None:
+        near = {*self.memberships.co_offenders(news.agent), *self.front_men.get(news.agent, ())}
+        for agent in [news.agent, *sorted(near)]:
+            self.person(agent).hears(news)
 
     def person(self, agent: int) -> Person:
         """The person with this id."""
-        if agent < 1:
-            raise IndexError(agent)
+        if not (isinstance(agent, int | np.integer) and 1 <= agent <= len(self._by_id)):
+            raise InputError(
+                f"{agent!r} is no person's id. Ids run from 1 to {len(self._by_id):,}."
+            )
         return self._by_id[agent - 1]
+
+    def register_agent(self, agent: mesa.Agent) -> None:
+        if isinstance(agent, Person) and self._by_id:
+            raise InputError(
+                "A person cannot be added, since the population is fixed for a run. "
+                "Raise everyday.people_per_seat, or add a Mesa agent of another class."
+            )
+        super().register_agent(agent)
 
     def ledger(self) -> Ledger:
         """The flagged payments so far: all that a detector may see."""
         return self.books.ledger()
 
     def payments(self) -> pd.DataFrame:
-        """Every payment so far: period, payer, payee, amount, illicit, flagged, scandal."""
+        """Every payment so far: period, payer, payee, amount, illicit, flagged, scandal, date."""
         return self.books.payments()
 
     def series(self) -> pd.DataFrame:
-        """What the `DataCollector` holds, by period. Money and counts are totals to date."""
-        return self.datacollector.get_model_vars_dataframe().set_index("period")
+        """The attributes in `series_names`, by period. Money and counts are totals to date."""
+        return self._series.get_model_vars_dataframe().set_index("period")
 
     def truth(self) -> pd.DataFrame:
-        """A row per person, by `agent`: scandals, co_offenders, recidivist, hub, convicted, and
-        illicit_payments (made or received)."""
-        everyone = pd.RangeIndex(1, self.population.people + 1, name="agent")
-        offenders = self.network.people()
-        table = pd.DataFrame(
-            {
-                name: column.reindex(everyone, fill_value=column.dtype.type(0))
-                for name, column in offenders.items()
-            }
-        )
-        parties = self.books.illicit()[[PAYER, PAYEE]].ravel()
-        return table.assign(
-            convicted=[person.convicted_in is not None for person in self._by_id],
-            illicit_payments=np.bincount(parties, minlength=len(everyone) + 1)[everyone],
-        )
+        """A row per person, by `agent`. docs/formats.md has the columns."""
+        return people_table(self)
+
+    @mesa.Model.scenario.getter  # type: ignore[untyped-decorator]
+    def scenario(self) -> MesaScenario:
+        return as_mesa_scenario(self.parameters, self.seed, self.case_list)
+
+    @property
+    def scandals(self) -> list[Scandal]:
+        return self.memberships.scandals
+
+    @property
+    def network(self) -> Network:
+        return self.memberships.network
 
     @property
     def n_scandals(self) -> int:
@@ -237,7 +289,15 @@ class CorruptionModel(mesa.Model):
 
     @property
     def n_live(self) -> int:
-        return len(self.live)
+        return sum(not scandal.disrupted for scandal in self.live)
+
+    @property
+    def n_offenders(self) -> int:
+        return len(self.memberships.offenders)
+
+    @property
+    def n_recidivists(self) -> int:
+        return len(self.memberships.recidivists)
 
     @property
     def giant_fraction(self) -> float:
@@ -249,14 +309,25 @@ class CorruptionModel(mesa.Model):
 
     @property
     def money_diverted(self) -> float:
-        return self._cents_diverted / 100
+        return self.books.cents_diverted / 100
+
+    @property
+    def n_flagged(self) -> int:
+        return self.books.n_flagged
+
+    @property
+    def n_convictions(self) -> int:
+        return len(self.convictions)
+
+    @property
+    def n_honest_investigated(self) -> int:
+        return sum(not each.offender for each in self.investigations)
 
 
-def require_runnable(scenario: Scenario, seed: int) -> None:
+def require_runnable(scenario: Scenario, seats: int) -> None:
     """Refuse at once what would fail mid-run: too little memory, or an unknown detector."""
-    require_room(scenario, int(seat_starts(scenario.growth, seed)[-1]))
-    names = {change.get("enforcement.detector", ORACLE) for change in scenario.changes.values()}
-    for name in (names | {scenario.enforcement.detector}) - {ORACLE, "broker"}:
+    require_room(scenario, seats)
+    for name in set(values_over_time(scenario, "enforcement.detector")) - {ORACLE, "broker"}:
         from corrnet_abm.detection.detectors import resolve
 
         resolve(name)

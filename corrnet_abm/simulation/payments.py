@@ -1,67 +1,83 @@
-"""Payments as arrays, and the monitor that flags some of them."""
+"""Payments as arrays, and the draws that are made for each of them."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from corrnet_abm.compiled import Bools, Ints, kernel
+from corrnet_abm.compiled import Bools, Floats, Ints, kernel
+from corrnet_abm.errors import InputError
 from corrnet_abm.randomness import subkey, uniform
 
-# Payments are held as one array of whole numbers with these rows. SCANDAL is 0 for lawful ones.
-PERIOD, PAYER, PAYEE, CENTS, SCANDAL = range(5)
-NO_PAYMENTS: Ints = np.empty((5, 0), np.int64)
+# The rows of a table of payments. SCHEME is a scandal's number, a lawful project's number negated,
+# or 0. DAY counts from 1970, and is filled in when the payment is booked.
+PAYER, PAYEE, CENTS, SCHEME, DAY = range(5)
 
 
-class Settlement(NamedTuple):
-    """What a model keeps of a period. Unflagged lawful payments are drawn again on demand."""
+@dataclass(frozen=True, eq=False, slots=True)
+class Payments:
+    """Some payments. Each property has one value for each of them."""
 
-    illicit: Ints
-    caught: Bools  # by illicit payment: whether it was flagged
-    false_alarms: Ints
-    false_alarm_rate: float
+    table: Ints
 
-    def flagged(self) -> Ints:
-        return together([self.illicit[:, self.caught], self.false_alarms])
+    @classmethod
+    def of(cls, payer: ArrayLike, payee: ArrayLike, cents: ArrayLike) -> Self:
+        """Lawful payments, from ids and whole cents. A single value stands for all of them."""
+        try:
+            given = np.array(np.broadcast_arrays(payer, payee, cents, 0, 0), float).reshape(5, -1)
+        except ValueError:
+            raise InputError("Payments need as many payers as payees and sums.") from None
+        if (given % 1 != 0).any() or (given[CENTS] <= 0).any():
+            raise InputError("Payments need whole ids, and sums in whole cents above zero.")
+        return cls(given.astype(np.int64))
+
+    @classmethod
+    def together(cls, parts: Iterable["Payments"]) -> Self:
+        return cls(np.concatenate([NO_PAYMENTS.table, *(part.table for part in parts)], axis=1))
+
+    def __len__(self) -> int:
+        return int(self.table.shape[1])
+
+    def where(self, chosen: Bools) -> "Payments":
+        return Payments(self.table.compress(chosen, axis=1))
+
+    @property
+    def payer(self) -> Ints:
+        return np.asarray(self.table[PAYER])
+
+    @property
+    def payee(self) -> Ints:
+        return np.asarray(self.table[PAYEE])
+
+    @property
+    def cents(self) -> Ints:
+        return np.asarray(self.table[CENTS])
+
+    @property
+    def date(self) -> NDArray[np.datetime64]:
+        return np.asarray(self.table[DAY].view("datetime64[D]"))
+
+    @property
+    def illicit(self) -> Bools:
+        """The truth, which a lifelike monitor does not look at."""
+        return np.asarray(self.table[SCHEME] > 0)
 
 
-def together(parts: Iterable[Ints]) -> Ints:
-    return np.concatenate([NO_PAYMENTS, *parts], axis=1)
-
-
-def in_ledger_order(payments: Ints) -> Ints:
-    """One period's payments by payer, payee and amount, so that their order tells nothing."""
-    return payments[:, np.lexsort((payments[CENTS], payments[PAYER] << 32 | payments[PAYEE]))]
+NO_PAYMENTS = Payments(np.empty((5, 0), np.int64))
 
 
 @kernel
-def catch(illicit: Ints, key: int, sensitivity: float) -> Bools:
-    """Which of a period's illicit payments are flagged. A scandal's draws are its own."""
-    caught = np.empty(illicit.shape[1], np.bool_)
-    position = 0
-    for at in range(len(caught)):
-        position = position + 1 if at and illicit[SCANDAL, at] == illicit[SCANDAL, at - 1] else 0
-        draws = subkey(subkey(key, illicit[SCANDAL, at]), illicit[PERIOD, at])
-        caught[at] = uniform(draws, position) < sensitivity
-    return caught
-
-
-@kernel
-def false_alarms(count: int, key: int, period: int, rate: float) -> Ints:
-    """Which of a period's `count` lawful payments are flagged, by position."""
-    draws = subkey(subkey(key, 0), period)
-    flagged, found = np.empty(count + 1, np.int64), 0
-    for at in range(count):
-        flagged[found] = at
-        found += uniform(draws, at) < rate
-    return flagged[:found]
-
-
-@kernel
-def post(net_cents: Ints, payments: Ints) -> None:
-    """Add payments to a row of net sums by person. Institutions' ids lie past its end."""
-    for at in range(payments.shape[1]):
-        if payments[PAYEE, at] <= len(net_cents):
-            net_cents[payments[PAYEE, at] - 1] += payments[CENTS, at]
-        if payments[PAYER, at] <= len(net_cents):
-            net_cents[payments[PAYER, at] - 1] -= payments[CENTS, at]
+def luck_of(table: Ints, key: int) -> Floats:
+    """A draw from [0, 1) for each of a period's payments, which no other scheme can disturb."""
+    luck, repeat = np.empty(table.shape[1]), 0
+    for at in range(len(luck)):
+        if table[SCHEME, at] == 0:
+            luck[at] = uniform(key, at)
+            continue
+        payer, payee = table[PAYER, at], table[PAYEE, at]
+        is_repeat = at > 0 and payer == table[PAYER, at - 1] and payee == table[PAYEE, at - 1]
+        repeat = repeat + 1 if is_repeat else 0
+        luck[at] = uniform(subkey(subkey(key, -payer - 1), payee), repeat)
+    return luck

@@ -1,11 +1,12 @@
 """Who exists in a run, and whether the machine has room for them."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import psutil
 
 from corrnet_abm.errors import InputError
 from corrnet_abm.scenario import Scenario
+from corrnet_abm.scenario.loading import values_over_time
 
 PEOPLE_PER_BODY = 200
 PEOPLE_PER_CONTRACTOR = 25
@@ -16,8 +17,7 @@ BYTES_PER_PANEL_CELL = 40
 BYTES_PER_HELD_PAYMENT = 100
 
 
-@dataclass(frozen=True)
-class Population:
+class Population(NamedTuple):
     """Ids run from 1: people first, then public bodies, then contractors."""
 
     people: int
@@ -53,8 +53,9 @@ def estimated_bytes(scenario: Scenario, seats: int) -> float:
     cells = people * scenario.periods
     life = min((flows.min_duration + flows.max_duration) / 2, scenario.periods)
     illicit = seats * life * (1.5 + flows.take_per_member / flows.reporting_threshold)
-    rates = [change.get("monitor.false_alarm_rate", 0) for change in scenario.changes.values()]
-    false_alarms = max([scenario.monitor.false_alarm_rate, *rates])
+    illicit *= 1 + scenario.everyday.lookalikes / 2
+    rates = {"informed": max(values_over_time(scenario, "monitor.false_alarm_rate")), "rules": 0.4}
+    false_alarms = max(rates.get(kind, 1) for kind in values_over_time(scenario, "monitor.kind"))
     lawful = people * scenario.everyday.payments_per_person * (scenario.periods * false_alarms + 2)
     return float(
         people * BYTES_PER_PERSON

@@ -32,6 +32,7 @@ def test_a_folder_opens_whole(result):
 def test_the_saved_ledger_holds_no_truth_and_ranks_as_the_run_did(result):
     cn.save_run(result, "run")
     columns = ["period", "payer", "payee", "amount", "payer_is_institution", "payee_is_institution"]
+    columns.append("date")
     assert pd.read_parquet("run/ledger.parquet").columns.tolist() == columns
     for method in ("information", "broker"):
         ranking = cn.detect(cn.read_ledger("run/ledger.parquet"), method).ranking

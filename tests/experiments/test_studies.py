@@ -6,6 +6,7 @@ import pytest
 from sklearn.ensemble import IsolationForest
 
 import corrnet_abm as cn
+from corrnet_abm.experiments.controls import ceiling
 from corrnet_abm.experiments.fitting import estimate
 from corrnet_abm.experiments.observed import observe
 
@@ -102,15 +103,36 @@ def validation():
     return cn.validate("brazil", 12, detectors=[IsolationForest(n_estimators=10)], seed=31, jobs=1)
 
 
-def test_controls_score_chance_and_no_payment_feature_gives_the_truth_away(validation):
+def test_controls_score_chance_and_no_trivial_rule_gives_the_truth_away(validation):
     means = validation.controls.groupby("control")["value"].mean()
-    assert means.drop("amount").tolist() == pytest.approx([0.5] * 5, abs=0.05)
-    assert means["amount"] < 0.75
+    on_people = ["broker on shuffled labels", "id", "row order"]
+    assert means[[*on_people, "roundness"]].tolist() == pytest.approx([0.5] * 4, abs=0.05)
+    assert means[["amount", "institution", "boosting on place, date and amount"]].max() < 0.65
+    assert means["a pair active in 6 to 24 periods"] < 0.25
     assert validation.table(metric="roc_auc").loc["random", "mean"] == pytest.approx(0.5, abs=0.05)
 
 
+def test_the_controls_notice_a_plain_economy_and_a_telling_order_of_rows():
+    class Sorted(cn.CorruptionModel):
+        def payments(self):
+            return super().payments().sort_values(["period", "illicit"], ignore_index=True)
+
+    found = cn.validate("published", 1, model=Sorted).controls.set_index("control")["value"]
+    assert found["boosting on place, date and amount"] > 0.95
+    assert found["a pair active in 6 to 24 periods"] > 0.7
+
+
+def test_the_ceiling_falls_as_more_lawful_projects_share_an_income(small):
+    def ceiling_at(share, kind):
+        settings = {"everyday.sharing_share": share, "monitor.kind": kind}
+        return ceiling(cn.Trial(cn.load_scenario(small, settings), 1))
+
+    assert ceiling_at(1, "informed") == ceiling_at(0, "none") == 1
+    assert 1 > ceiling_at(0.3, "none") > ceiling_at(1, "none")
+
+
 def test_validation_finds_what_the_docs_report(validation):
-    assert validation.best_baseline == "active_periods" and validation.gap_closed > 2 / 3
+    assert validation.gap_closed > 2 / 3
     assert "worse than ranking by volume" in validation.verdict()
     assert "IsolationForest" in validation.table().index
     assert validation.information.groupby("detector")["value"].mean().idxmax() == "information"

@@ -123,7 +123,7 @@ def test_more_replicates_extend_a_folder_and_fewer_lose_nothing():
         result = cn.sweep("brazil", RATES, count, measures=[noted], out="sweep", jobs=1)
     assert len(seeds) == len(result.results) == 10
     assert cn.load_sweep("sweep").results.equals(result.results)
-    assert pq.read_schema("sweep/results.parquet").metadata[b"format_version"] == b"1"
+    assert pq.read_schema("sweep/results.parquet").metadata[b"format_version"] == b"2"
 
 
 def test_rows_from_other_code_are_never_mixed_in():

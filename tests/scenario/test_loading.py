@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import corrnet_abm as cn
-from corrnet_abm.scenario.loading import BUILT_IN, in_force, to_toml
+from corrnet_abm.scenario.loading import BUILT_IN, to_toml
 from corrnet_abm.scenario.parameters import KEYS, unit
 
 
@@ -37,13 +37,6 @@ def test_overrides_may_be_nested_or_numpy():
     assert (scenario.growth.scandals, scenario.periods) == (9, 5)
 
 
-def test_changes_accumulate_from_their_period_on():
-    changes = {"changes.10.enforcement.budget": 5, "changes.20.monitor.sensitivity": 0.1}
-    states = [in_force(cn.load_scenario("brazil", changes), period) for period in (9, 10, 20)]
-    found = [(state.enforcement.budget, state.monitor.sensitivity) for state in states]
-    assert found == [(0, 0.8), (5, 0.8), (5, 0.1)]
-
-
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
@@ -72,7 +65,7 @@ def test_a_bad_setting_is_explained(overrides, message):
     [
         ("periods = ", "not valid TOML"),
         ("", "sets nothing"),
-        ("format = 2", "has format 2"),
+        ("format = 3", "has format 3"),
         ('base = "brasil"', '"brazil"'),
     ],
 )
@@ -83,4 +76,4 @@ def test_a_bad_file_is_explained(text, message):
 
 
 def test_every_key_has_a_unit_and_a_description():
-    assert all(unit(key) and field.description for key, field in KEYS.items())
+    assert all(unit(field) and field.description for field in KEYS.values())

@@ -3,6 +3,7 @@ import pytest
 
 import corrnet_abm as cn
 from corrnet_abm.detection.detectors import DETECTORS
+from corrnet_abm.simulation.oracle import money_at_stake, worst_offenders
 from tests.simulation.test_model import net_cents, run
 
 
@@ -71,7 +72,7 @@ def test_money_is_still_conserved(audited):
     )
     kind = net["agent"].map(audited.population.kind_of)
     assert (
-        not net[kind == "contractor"]["cents"].any() and (net[kind == "person"]["cents"] > 0).all()
+        not net[kind == "contractor"]["cents"].any() and (net[kind == "person"]["cents"] >= 0).all()
     )
     assert net[kind == "person"]["cents"].sum() == round(100 * audited.money_diverted)
 
@@ -80,7 +81,10 @@ def test_a_scandal_that_loses_its_organiser_stops(audited):
     last_paid = audited.payments().query("illicit").groupby("scandal")["period"].max()
     disrupted = [scandal for scandal in audited.scandals if scandal.disrupted]
     assert disrupted
-    assert all(last_paid[s.number] == audited.person(s.organiser).convicted_in for s in disrupted)
+    assert all(
+        last_paid.get(s.number, 0) <= s.closed == audited.person(s.organiser).convicted_in
+        for s in disrupted
+    )
 
 
 def test_anyone_can_be_convicted_at_any_time(small):
@@ -125,3 +129,76 @@ def test_replacement_decides_whether_convictions_cut_recidivism():
 def test_an_unknown_detector_is_refused_before_the_run():
     with pytest.raises(cn.InputError, match="volume"):
         cn.CorruptionModel(cn.load_scenario("brazil", {"changes.90.enforcement.detector": "volum"}))
+
+
+def test_stand_ins_return_at_the_rate_of_others_who_came_in_with_them():
+    class Reluctant(cn.Person):
+        def accepts(self, offer):
+            return not (self.scandals and 100 < offer.number <= 250)
+
+    class Model(cn.CorruptionModel):
+        person_class = Reluctant
+
+    quiet = {"growth.scandals": 800, "periods": 8, "enforcement.replacement": 0}
+    scenario, returned = cn.load_scenario("published", quiet), {True: [], False: []}
+    for seed in range(12):
+        model, scripted = Model(scenario, seed), set(cn.grow(scenario, seed).agents)
+        model.run_model()
+        for agent in model.memberships.offenders:
+            first, *later = model.memberships.of(agent)
+            if 100 < first.proposal <= 250:
+                returned[agent in scripted].append(bool(later))
+    assert np.mean(returned[False]) == pytest.approx(np.mean(returned[True]), abs=0.025)
+
+
+def test_the_auditor_passes_over_those_convicted_by_other_means(small):
+    class Confessing(cn.CorruptionModel):
+        def step(self):
+            super().step()
+            if self.period == 11:
+                for agent in self.memberships.offenders:
+                    self.convict(agent)
+
+    scenario = cn.load_scenario(small, {"enforcement": {"budget": 30, "detector": "payments"}})
+    model = Confessing(scenario, 1)
+    model.run_model()
+    confessed = {agent for agent, period in model.convictions.items() if period == 11}
+    assert len(confessed) > 10 and not confessed & {each.agent for each in model.investigations}
+    assert not model.investigate(min(confessed)) and len(model.investigations) == 4 * 30
+
+
+def test_the_oracle_goes_by_the_money_that_a_conviction_would_really_stop(small):
+    scenario = cn.load_scenario(small, {"growth.scandals": 6, "periods": 6})
+
+    def money(*convicts):
+        """What the scandals go on to pay, after the last period, with these people convicted."""
+        model = run(scenario)
+        for agent in convicts:
+            model.convict(agent)
+        later = [s.payments(p) for s in model.scandals for p in range(7, s.closed + 1)]
+        return sum(each.cents[each.payer > model.population.people][:1].sum() for each in later)
+
+    model = run(scenario)
+    largest = max(model.live, key=lambda scandal: len(scandal.members))
+    gone = [int(largest.members[1]), min(model.live, key=lambda s: len(s.members)).organiser]
+    for agent in gone:
+        model.convict(agent)
+    order = [agent for agent in worst_offenders(model) if agent not in gone]
+    saved = [money(*gone) - money(*gone, agent) for agent in order]
+    assert saved == [money_at_stake(model, agent) for agent in order]
+    assert saved == sorted(saved, reverse=True) and saved[0] > saved[-1] == 0
+
+
+def test_a_scheduled_change_keeps_what_was_changed_during_the_run(small):
+    changes = {"changes.10.enforcement.budget": 5, "changes.20.monitor.sensitivity": 0.1}
+    model = cn.CorruptionModel(cn.load_scenario(small, changes), 1)
+    model.run_for(9)
+    assert model.settings.enforcement.budget == 0
+    model.run_for(1)
+    assert model.settings.enforcement.budget == 5
+    model.change({"enforcement.budget": 1, "monitor.false_alarm_rate": 0.5})
+    model.run_for(10)
+    monitor, enforcement = model.settings.monitor, model.settings.enforcement
+    assert (enforcement.budget, monitor.false_alarm_rate, monitor.sensitivity) == (1, 0.5, 0.1)
+    with pytest.raises(cn.InputError, match="cannot change mid-run"):
+        model.change({"periods": 9})

@@ -30,7 +30,7 @@ def test_people_are_mesa_agents_with_one_id_everywhere(finished):
     assert isinstance(finished, mesa.Model) and isinstance(finished.people, mesa.agent.AgentSet)
     seats = {(s, person.unique_id) for person in finished.people for s in person.scandals}
     assert seats == set(map(tuple, finished.network.memberships().to_numpy()))
-    assert finished.auditor.unique_id > finished.payments()["payer"].max()
+    assert len(finished.agents) == len(finished.people)
     truth = finished.truth()
     assert truth["recidivist"].tolist() == finished.people.get("is_recidivist")
     assert truth["scandals"].clip(0, 2).map(
@@ -43,10 +43,13 @@ def test_a_scandals_money_goes_from_its_public_body_to_its_members(finished):
     net = net_cents(finished.payments().query("illicit"), "scandal", "period")
     assert len({scandal.pattern for scandal in finished.scandals}) == 5
     for scandal in finished.scandals:
-        flows = net.xs(scandal.number, level="scandal").unstack("agent")
-        assert flows.index.tolist() == list(range(scandal.opened, min(scandal.closed, 120) + 1))
-        assert np.array_equal(flows[scandal.members], scandal.kept[: len(flows)])
-        assert flows[scandal.body].equals(-flows[scandal.members].sum(axis=1))
+        flows = net.xs(scandal.number, level="scandal").unstack("agent", fill_value=0)
+        assert scandal.opened <= flows.index.min() <= flows.index.max() <= scandal.closed
+        assert set(flows) <= {*scandal.members, scandal.body, scandal.contractor}
+        cuts = flows.drop(columns=[scandal.body, scandal.contractor])
+        assert (cuts >= 0).all(axis=None)
+        assert scandal.closed > 120 or set(cuts.columns[cuts.any()]) == set(scandal.members)
+        assert flows[scandal.body].equals(-cuts.sum(axis=1))
         assert not flows[scandal.contractor].any()
     assert finished.money_diverted == net[net > 0].sum() / 100
 
@@ -61,7 +64,8 @@ def test_a_history_is_the_net_of_flagged_payments_and_a_row_of_the_panel(finishe
 
 def test_the_ledger_is_the_flagged_payments_at_the_monitors_rates(finished):
     payments, columns = finished.payments(), ["period", "payer", "payee", "amount"]
-    flagged = payments.query("flagged")[columns].sort_values(columns)
+    flagged = payments.query("flagged")[columns]
+    assert np.array_equal(payments.query("flagged")["date"], finished.ledger().date)
     assert np.array_equal(flagged, finished.ledger().payments())
     assert payments.groupby("illicit")["flagged"].mean().tolist() == pytest.approx(
         [0.02, 0.8], rel=0.04
@@ -120,7 +124,9 @@ def test_recidivists_organise_as_often_as_broker_preference_says(preference):
 
 def test_scandals_can_share_a_factor(small):
     scandals = run(small, flows={"common_factors": 1}).scandals
-    table = pd.DataFrame([pd.Series(s.intensity, range(s.opened, s.closed + 1)) for s in scandals])
+    table = pd.DataFrame(
+        [pd.Series(s.scheme.intensity, range(s.opened, s.closed + 1)) for s in scandals]
+    )
     assert (table.nunique() == 1).all() and table.count().max() > 3
 
 

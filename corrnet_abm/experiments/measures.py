@@ -1,0 +1,112 @@
+"""What a study measures in each trial: functions, and the measures that have names."""
+
+import hashlib
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from corrnet_abm.errors import unknown
+from corrnet_abm.experiments.trial import Trial
+from corrnet_abm.experiments.world import World
+from corrnet_abm.files import import_named, unused_name
+from corrnet_abm.network.measures import NETWORK_MEASURES
+from corrnet_abm.scenario import Scenario
+
+if TYPE_CHECKING:
+    from corrnet_abm.detection.detectors import Method
+
+# A number, or several by name.
+type Measure = Callable[[Trial], float | Mapping[str, float]]
+
+MODEL_MEASURES = {
+    "money_diverted": "money_diverted",
+    "flagged_payments": "n_flagged",
+    "convictions": "n_convictions",
+    "honest_investigated": "n_honest_investigated",
+}
+
+
+def measure_run(
+    measures: Mapping[str, Measure], world: World, scenario: Scenario, seed: int
+) -> dict[str, float]:
+    trial, row = Trial(scenario, seed, world), dict[str, float]()
+    for name, function in measures.items():
+        value = function(trial)
+        if isinstance(value, Mapping):
+            row |= {f"{name}.{part}": float(number) for part, number in value.items()}
+        else:
+            row[name] = float(value)
+    return row
+
+
+def named_measures(
+    measures: Sequence[str | Measure] | Mapping[str, Measure], world: World
+) -> dict[str, Measure]:
+    if isinstance(measures, Mapping):
+        return dict(measures)
+    named: dict[str, Measure] = {}
+    for each in [measures] if isinstance(measures, str) else measures:
+        if isinstance(each, str):
+            named[each] = _by_name(each, world)
+        else:
+            name = getattr(each, "__name__", "measure").replace("<lambda>", "measure")
+            named[unused_name(name, [*named, "replicate", "seed"])] = each
+    return named
+
+
+def fingerprint(measure: object) -> str:
+    """Changes with a user's code and its arguments, so that two versions' rows are not mixed."""
+    return hashlib.sha256(_spelt_out(measure).encode()).hexdigest()[:16]
+
+
+def _spelt_out(thing: object) -> str:
+    if isinstance(thing, partial):
+        return " ".join(map(_spelt_out, [thing.func, *thing.args, *thing.keywords.values()]))
+    if str(getattr(thing, "__module__", "")).startswith("corrnet_abm."):
+        return ""  # Its name says which it is, and its source may change between releases.
+    if not inspect.isfunction(thing):
+        return re.sub(" at 0x\\w+", "", repr(thing))
+    try:
+        return inspect.getsource(thing)
+    except OSError:  # typed at a prompt
+        return thing.__code__.co_code.hex() + _spelt_out(thing.__code__.co_consts)
+
+
+def _by_name(name: str, world: World) -> Measure:
+    """A measure of the network or the model, a series, `detector.metric`, or `module:name`."""
+    if name in NETWORK_MEASURES:
+        return partial(_of_network, name)
+    if name in MODEL_MEASURES:
+        return partial(_of_model, MODEL_MEASURES[name])
+    if name in world.model_class.series_names:
+        return partial(_of_model, name)
+
+    from corrnet_abm.detection.detectors import DETECTORS, resolve
+    from corrnet_abm.experiments.scoring import METRICS
+
+    detector, _, metric = name.rpartition(".")
+    if detector and metric.removeprefix("hub_") in METRICS:
+        return partial(_of_detector, detector, resolve(detector), metric)
+    if ":" in name:
+        return import_named(name)  # type: ignore[no-any-return]
+    scored = [f"{detector}.average_precision" for detector in DETECTORS]
+    raise unknown("measure", name, [*NETWORK_MEASURES, *MODEL_MEASURES, *world.own_series, *scored])
+
+
+def _of_network(name: str, trial: Trial) -> float:
+    return NETWORK_MEASURES[name](trial.network)
+
+
+def _of_model(attribute: str, trial: Trial) -> float:
+    return float(trial.series.reset_index()[attribute].iloc[-1])
+
+
+def _of_detector(name: str, method: "Method", metric: str, trial: Trial) -> float:
+    from corrnet_abm.experiments.scoring import score
+
+    target = "hub" if metric.startswith("hub_") else "recidivist"
+    return score(trial.detection(name, method).scores, trial.truth[target])[
+        metric.removeprefix("hub_")
+    ]
