@@ -25,8 +25,9 @@ from .network.measures import growth_history as growth_history
 from .network.measures import measure as measure
 from .network.measures import scandals_per_person as scandals_per_person
 from .network.network import Network as Network
-from .reading.known import read_known as read_known
+from .reading.aliases import likely_aliases as likely_aliases
 from .reading.ledgers import read_ledger as read_ledger
+from .reading.name_lists import read_known as read_known
 from .reading.networks import read_network as read_network
 from .report.saving import save as save
 from .report.saving import save_run as save_run

@@ -44,3 +44,9 @@ def require_at_most(limit: int, count: int, things: str, where: object) -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[object], most: int = 10) -> str:
+    """Names for a message, of which only the first few are shown."""
+    texts = [f'"{name}"' if isinstance(name, str) else str(name) for name in names]
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if texts[most:] else "")

@@ -17,14 +17,24 @@ import charset_normalizer
 from corrnet_abm.errors import InputError
 
 
-def decode(data: bytes, name: str) -> str:
-    """The text of a file saved as UTF-8, UTF-16 or cp1252."""
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    matches = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1.0)
-    # Nearly any bytes are valid cp1252, and on a short file it can outscore the true UTF-8.
-    match = min(matches, key=lambda each: encodings.index(each.encoding), default=None)
+def decode(data: bytes, name: str, encoding: str | None = None) -> str:
+    """The text of a file saved as UTF-8, UTF-16 or cp1252, or in the `encoding` that is named."""
+    if encoding:
+        try:
+            return data.decode(encoding).removeprefix("\ufeff")
+        except (LookupError, UnicodeError) as error:
+            raise InputError(
+                f'{name} cannot be read with `encoding="{encoding}"`: {error}.'
+            ) from None
+    # With a larger sample, the library takes UTF-8 that is full of euro signs for cp1252.
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1
+    ).best()
     if match is None:
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or cp1252. Save it as UTF-8.")
+        raise InputError(
+            f"{name} does not look like text in UTF-8, UTF-16 or cp1252. Save it as UTF-8, or, for "
+            "a table, name its `encoding`."
+        )
     return str(match)
 
 

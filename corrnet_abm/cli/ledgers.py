@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import corrnet_abm as cn
-from corrnet_abm.cli.options import Column, DateFormat, Format, Output, Overwrite, Seed
+from corrnet_abm.cli.options import Column, DateFormat, Encoding, Format, Output, Overwrite, Seed
 from corrnet_abm.cli.output import notice, progress_bar, show
-from corrnet_abm.errors import InputError
+from corrnet_abm.errors import InputError, counted, listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +21,7 @@ METHODS = (
 
 
 def detect(
-    files: Annotated[list[Path], Argument(help="CSV, TSV, xlsx or Parquet, read as one ledger.")],
+    files: Annotated[list[Path], Argument(help="CSV, workbooks or Parquet, read as one.")],
     method: Annotated[str, Option(help=f"{METHODS}, or module:name.")] = "information",
     components: Annotated[
         int | None, Option(help="Hidden factors. By default, chosen from the data.")
@@ -34,6 +34,12 @@ def detect(
     agent: Column = None,
     amount: Column = None,
     date: Column = None,
+    credit: Annotated[
+        str | None, Option(metavar="COLUMN", help="Sums to take off the amounts.")
+    ] = None,
+    direction: Annotated[
+        str | None, Option(metavar="COLUMN", help="Says debit or credit; or none.")
+    ] = None,
     flag: Annotated[
         str | None, Option(metavar="COLUMN", help="Keep only rows where it says yes.")
     ] = None,
@@ -41,6 +47,20 @@ def detect(
     date_format: DateFormat = None,
     decimal: Annotated[str | None, Option(help='The decimal mark, "." or ",".')] = None,
     sheet: Annotated[list[str] | None, Option(help="A worksheet to read. May be repeated.")] = None,
+    encoding: Encoding = None,
+    total: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=yes|no", help="Whether a row or column is a total. May be repeated."),
+    ] = None,
+    aliases: Annotated[
+        Path | None, Option(metavar="FILE", help="Merge names, by a table of name and same_as.")
+    ] = None,
+    suggest_aliases: Annotated[
+        Path | None, Option(metavar="FILE", help="Write likely aliases as CSV, for you to edit.")
+    ] = None,
+    exclude: Annotated[
+        Path | None, Option(metavar="FILE", help="Leave these names out of the ranking.")
+    ] = None,
     skip_bad_rows: Annotated[
         bool, Option("--skip-bad-rows", help="Go on, and report them.")
     ] = False,
@@ -58,7 +78,6 @@ def detect(
 ) -> None:
     """Rank the agents of your own ledger or panel."""
     gc.disable()  # As in `run`.
-    from corrnet_abm.files import require_unused
     from corrnet_abm.report.findings import (
         CAUTION,
         conclusion,
@@ -68,10 +87,8 @@ def detect(
     )
 
     detector = _detector(method, {"n_components": components, "threshold": threshold})
-    if report:
-        if report.resolve() in [path.resolve() for path in [*files, *filter(None, [truth])]]:
-            raise InputError(f"{report} is one of the inputs. Give the report another name.")
-        require_unused(report, overwrite)
+    inputs = [*files, *filter(None, [truth, aliases, exclude])]
+    _require_free([*filter(None, [report, suggest_aliases])], inputs, overwrite)
     ledger = cn.read_ledger(
         files,
         date=date,
@@ -79,17 +96,27 @@ def detect(
         payer=payer,
         payee=payee,
         agent=agent,
+        credit=credit,
+        direction=direction,
         flag=flag,
         period=period,
         date_format=date_format,
         decimal=decimal,
         sheets=sheet or (),
+        encoding=encoding,
+        totals=total or (),
         skip_bad_rows=skip_bad_rows,
+        aliases=aliases,
+        exclude=exclude,
     )
-    known = cn.read_known(truth, ledger.people) if truth else None
+    known = (
+        cn.read_known(truth, ledger.agents, encoding=encoding, aliases=aliases) if truth else None
+    )
     notice(
         "\n".join([describe_input(ledger), *(ledger.reading.notices if ledger.reading else ()), ""])
     )
+    if suggest_aliases:
+        _suggest_aliases(ledger, suggest_aliases, overwrite)
     detection = cn.detect(ledger, detector)
     if stability is not None:
         with progress_bar("Resampling") as progress:
@@ -104,6 +131,28 @@ def detect(
         cn.write_report(detection, report, overwrite)
         notice(f"The report is {report}")
     show(output, f"{verdict} {CAUTION}", detection.ranking, facts, [top_table(detection, top)])
+
+
+def _require_free(outputs: list[Path], inputs: list[Path], overwrite: bool) -> None:
+    from corrnet_abm.files import require_unused
+
+    taken = {path.resolve() for path in inputs}
+    for path in outputs:
+        if path.resolve() in taken:
+            raise InputError(f"{path} is one of the inputs or outputs. Choose another name.")
+        taken.add(path.resolve())
+        require_unused(path, overwrite)
+
+
+def _suggest_aliases(ledger: "cn.Ledger", path: Path, overwrite: bool) -> None:
+    from corrnet_abm.reading.aliases import write_aliases
+
+    table = cn.likely_aliases(ledger)
+    write_aliases(table, path, overwrite)
+    notice(
+        f"{path} lists {counted(len(table), 'likely variant')} of other names. Delete the rows "
+        "that are wrong, and pass it as --aliases."
+    )
 
 
 def _detector(method: str, parameters: dict[str, Any]) -> Any:
@@ -142,10 +191,17 @@ def _facts(detection: "cn.Detection") -> dict[str, Any]:
 
 def _against_truth(
     detection: "cn.Detection", known: "pd.Series", budget: int
-) -> tuple[dict[str, float], str]:
+) -> tuple[dict[str, float] | None, str]:
     from corrnet_abm.experiments.scoring import score_known
 
+    ledger = detection.ledger
+    known = known.drop(ledger.agents[ledger.is_institution], errors="ignore")
+    is_ranked = known.index.isin(ledger.people)
+    if not known[is_ranked].any() and (is_ranked.any() or not known.any()):
+        return None, "No ranked agent is a known offender, so there is nothing to score."
     found = score_known(detection.scores, known, budget)
+    if len(absent := known.index[known & ~is_ranked]):
+        notice(f"Known ids that are not in the ledger, and count as missed: {listed(absent)}.")
     return found, (
         f"Against the {known.sum():,} known ids, average precision is "
         f"{found['average_precision']:.3f} (chance {found['chance']:.3f}), ROC AUC is "

@@ -19,8 +19,9 @@ FLAGS = {
         "agent", "amount", "budget", "cluster", "date", "date_format", "decimal", "flag", "jobs",
         "method", "model", "network", "out", "overwrite", "payee", "payer", "period", "person",
         "scandal", "skip_bad_rows", "vary",
+        "aliases", "credit", "direction", "encoding", "exclude",
     )
-} | {"sheets": "--sheet"}  # fmt: skip
+} | {"sheets": "--sheet", "totals": "--total"}  # fmt: skip
 
 
 class Format(StrEnum):
@@ -55,8 +56,11 @@ Folder = Annotated[
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace earlier results in the same place.")
 ]
-Column = Annotated[str | None, Option(metavar="COLUMN", help="Its column, if the name is unusual.")]
+Column = Annotated[
+    str | None, Option(metavar="COLUMN", help="Its heading, or its position from 1.")
+]
 DateFormat = Annotated[str | None, Option(help="Such as %d/%m/%Y, where dates fit two orders.")]
+Encoding = Annotated[str | None, Option(help="Such as cp1250, if not UTF-8, UTF-16 or cp1252.")]
 
 
 def pairs(option: str, texts: Sequence[str] | None) -> dict[str, str]:

@@ -1,10 +1,6 @@
 """The view in which users rank a ledger of their own."""
 
-import os
-import re
-import tempfile
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,17 +12,30 @@ import traitlets
 from corrnet_abm.dashboard.parts import box, component, markup, text
 from corrnet_abm.dashboard.server import MAX_UPLOAD_BYTES
 from corrnet_abm.detection.detectors import DETECTORS, Detection, detect
-from corrnet_abm.errors import InputError
+from corrnet_abm.errors import InputError, reworded
 from corrnet_abm.ledger.ledger import Ledger
-from corrnet_abm.reading.cells.dates import UNITS
+from corrnet_abm.reading.cells.date_spellings import UNITS
 from corrnet_abm.reading.ledgers import ledger_tables, read_ledger
 from corrnet_abm.reading.roles import LEDGER, Roles
+from corrnet_abm.reading.signs import NO_DIRECTION
+from corrnet_abm.reading.sources import Upload
 from corrnet_abm.report.detection_page import detection_page
 from corrnet_abm.report.findings import describe_input
 from corrnet_abm.report.page import Page
 from corrnet_abm.report.tables import to_csv
 
 UNSET = "(auto)"
+# By option of the reader: the label of its control.
+LABELS = {role: f"{role.capitalize()} column" for role in LEDGER} | {
+    "period": "Period",
+    "decimal": "Decimal mark",
+    "date_format": "Date format",
+    "encoding": "Encoding",
+    "sheets": "Sheets",
+    "totals": "Totals",
+    "skip_bad_rows": "Skip bad rows",
+}
+SEVERAL = {"sheets": "such as Jan; Feb", "totals": "such as Q1=yes; Total=no"}
 INVITATION = (
     "Bring a list of payments (a date, an amount, and one or both parties), or a panel of agents "
     "by periods, just as it was saved. The file stays on this machine."
@@ -39,7 +48,7 @@ class FilePicker(anywidget.AnyWidget):
     file = traitlets.Dict().tag(sync=True)
 
 
-class Upload(NamedTuple):
+class Attempt(NamedTuple):
     """A file, and how far the reader got with it."""
 
     file: Mapping[str, Any]
@@ -86,11 +95,11 @@ def ledger_view() -> None:
                 text("Rank your own ledger", "heading")
                 text(INVITATION, "lead")
             elif upload.error or isinstance(outcome, str):
-                text(upload.error or outcome, "problem")
+                text(_in_own_words(upload.error or outcome), "problem")
             if upload and upload.ledger and not isinstance(outcome, tuple):
                 text("Is this right? If not, change the columns on the left.", "heading")
                 notices = upload.ledger.reading.notices
-                text(" ".join([describe_input(upload.ledger), *notices]), "lead")
+                text(_in_own_words(" ".join([describe_input(upload.ledger), *notices])), "lead")
             if upload and upload.ledger:
                 with box("toolbar"):
                     solara.Select("Method", list(DETECTORS), method)
@@ -101,20 +110,28 @@ def ledger_view() -> None:
                 markup(outcome[1].html("body.html"))
 
 
-def _options(upload: Upload, choose: Any) -> None:
-    """Named as the reader's messages name them."""
-    choices = dict.fromkeys(LEDGER, upload.header) | {"period": UNITS, "decimal": (".", ",")}
+def _in_own_words(message: str) -> str:
+    return reworded(message, {option: f"[{label}]" for option, label in LABELS.items()})
+
+
+def _options(upload: Attempt, choose: Any) -> None:
+    choices = dict.fromkeys(LEDGER, upload.header) | {
+        "direction": [NO_DIRECTION, *upload.header],
+        "period": UNITS,
+        "decimal": (".", ","),
+    }
     found = upload.ledger.reading.columns if upload.ledger and upload.ledger.reading else {}
     with box("options"):
         for name, values in choices.items():
             chosen = upload.options.get(name) or found.get(name, UNSET)
-            solara.Select(name, [UNSET, *values], chosen, partial(choose, name))
-        for name in ("date_format", "sheet"):
-            solara.InputText(
-                name.replace("_", "-"), upload.options.get(name) or "", partial(choose, name)
-            )
+            solara.Select(LABELS[name], [UNSET, *values], chosen, partial(choose, name))
+        for name in ("date_format", "encoding", *SEVERAL):
+            typed = upload.options.get(name) or ""
+            solara.InputText(LABELS[name], typed, partial(choose, name), message=SEVERAL.get(name))
     skipping = bool(upload.options.get("skip_bad_rows"))
-    solara.Switch(label="skip-bad-rows", value=skipping, on_value=partial(choose, "skip_bad_rows"))
+    solara.Switch(
+        label=LABELS["skip_bad_rows"], value=skipping, on_value=partial(choose, "skip_bad_rows")
+    )
 
 
 def _downloads(detection: Detection, page: Page) -> None:
@@ -127,23 +144,19 @@ def _downloads(detection: Detection, page: Page) -> None:
     solara.FileDownload(page.html, "report.html", "Report (HTML)")
 
 
-def _read(file: Mapping[str, Any], options: dict[str, Any]) -> Upload:
+def _read(file: Mapping[str, Any], options: dict[str, Any]) -> Attempt:
     if file["size"] > MAX_UPLOAD_BYTES:
         limit = f"{MAX_UPLOAD_BYTES / 1e6:.0f} MB"
-        return Upload(
+        return Attempt(
             file, options, [], None, f"The page takes up to {limit}. Use `corrnet detect`."
         )
     given = {name: value for name, value in options.items() if value}
-    sheets, header = [given.pop("sheet")] if "sheet" in given else [], []
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, re.sub(r"[^\w .()-]|^\.+", "_", str(file["name"]))[-60:] or "ledger")
-        path.write_bytes(file["data"])
-        try:
-            header = list(filter(None, ledger_tables(path, Roles(LEDGER, {}), sheets)[0].header))
-            ledger = read_ledger(path, sheets=sheets, **given)
-        except InputError as error:
-            return Upload(file, options, header, None, str(error).replace(folder + os.sep, ""))
-    assert ledger.reading
-    notices = tuple(notice.replace(folder + os.sep, "") for notice in ledger.reading.notices)
-    ledger = replace(ledger, reading=replace(ledger.reading, files=(path.name,), notices=notices))
-    return Upload(file, options, header, ledger, "")
+    for name in SEVERAL:
+        given[name] = [part.strip() for part in given.get(name, "").split(";") if part.strip()]
+    source, header = Upload(str(file["name"]), bytes(file["data"])), []
+    try:
+        table = ledger_tables(source, Roles(LEDGER, {}), given.get("encoding"), given["sheets"])[0]
+        header = [table.label(at) for at, heading in enumerate(table.header) if heading]
+        return Attempt(file, options, header, read_ledger(source, **given), "")
+    except InputError as error:
+        return Attempt(file, options, header, None, str(error))

@@ -1,13 +1,13 @@
 """All that a detector may see: payments, with nothing that tells the truth."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from corrnet_abm.compiled import Bools, Floats, Ints, kernel
 from corrnet_abm.errors import InputError
@@ -46,6 +46,8 @@ class Ledger:
     is_institution: Bools  # by agent: left out of panels and rankings
     reading: Reading | None = field(default=None, repr=False)
     date: NDArray[np.datetime64] | None = None  # by payment: its day, where days are known
+    # Looks up payments in the files that they were read from. Use it through `source_rows`.
+    source: Callable[[Ints], pd.DataFrame] | None = field(default=None, repr=False)
 
     def __repr__(self) -> str:
         return (
@@ -68,6 +70,22 @@ class Ledger:
         if self.payer is not None:
             parties = {"payer": self.agents[self.payer], "payee": parties["agent"]}
         return pd.DataFrame({"period": self.periods[self.period], **parties, "amount": self.amount})
+
+    def with_notices(self, *notices: str) -> "Ledger":
+        """A ledger that was read from files, with more to say about how it was read."""
+        assert self.reading
+        return replace(self, reading=replace(self.reading, notices=self.reading.notices + notices))
+
+    def source_rows(self, positions: ArrayLike) -> pd.DataFrame:
+        """The rows behind the payments at these positions, which index the result.
+
+        `file` names the file and any sheet, and `row` is the number that a spreadsheet shows. The
+        file's own columns follow, as text. A simulated ledger gives no columns.
+        """
+        index = pd.RangeIndex(len(self.amount), name="payment").take(np.asarray(positions, int))
+        if self.source is None:
+            return pd.DataFrame(index=index)
+        return self.source(index.to_numpy()).set_axis(index)
 
     def panel(self, people: Iterable[Any] | None = None, gross: bool = False) -> pd.DataFrame:
         """People by periods: what each received less what they paid, or both added if `gross`.

@@ -20,7 +20,7 @@ class BadRows:
 
     def add(self, fault: Callable[[], str], amount: float) -> None:
         if not self.skip:
-            raise InputError(f"{fault()} Correct it, or pass --skip-bad-rows.")
+            raise InputError(f"{fault()} Correct it, or pass `skip_bad_rows=True`.")
         self.first = self.first or fault()
         self.rows += 1
         self.unknown_amounts += bool(np.isnan(amount))

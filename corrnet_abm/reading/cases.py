@@ -5,10 +5,12 @@ import pandas as pd
 
 from corrnet_abm.errors import InputError
 from corrnet_abm.reading.cells.dates import read_dates
-from corrnet_abm.reading.cells.text import read_names
+from corrnet_abm.reading.cells.names import read_names
+from corrnet_abm.reading.cells.text import is_filled
 from corrnet_abm.reading.roles import AGENT, DATE, Names, Roles
 from corrnet_abm.reading.sources import Source, read_tables
 from corrnet_abm.reading.stack import Stack
+from corrnet_abm.reading.table import Search
 
 CASES: Names = {
     "scandal": ("scandal", "(scandal|case|caso|escandalo|investigation)( name| id| no| number)?"),
@@ -24,34 +26,37 @@ def read_cases(
     person: str | None = None,
     date: str | None = None,
     date_format: str | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """A case list as `scandal`, `agent` and `opened`, in order of opening, undated scandals last.
 
-    `opened` is a scandal's earliest date, as a number that serves only to order them, or NaN.
+    `opened` is a scandal's earliest date, or NaN: in days since 1970, or as the file numbers its
+    years or periods.
     """
-    given = {"scandal": scandal, "person": person, "date": date}
-    roles = Roles(CASES, {role: name for role, name in given.items() if name})
-    [sheet] = read_tables(source, roles.score)
-    columns = {role: roles.require(sheet, role) for role in ("scandal", "person")}
-    if (dated := roles.find(sheet, "date")) is not None:
+    roles = Roles.given(CASES, scandal=scandal, person=person, date=date)
+    [table] = read_tables([source], Search(roles.score, encoding))
+    columns = {role: roles.require(table, role) for role in ("scandal", "person")}
+    if (dated := roles.find(table, "date")) is not None:
         columns["date"] = dated
-    rows = Stack([sheet], [columns])
+    rows = Stack([table], [columns])
     scandals, scandal_names = read_names(rows.cells("scandal"))
     people, names = read_names(rows.cells("person"))
     filled = (scandals >= 0) | (people >= 0)
     faults = {"scandal": scandals < 0, "person": people < 0}
-    opened = np.full(len(sheet), np.nan)
+    opened = np.full(len(table), np.nan)
     if dated is not None:
-        opened = read_dates(rows.cells("date"), date_format, rows.fault("date")).values
-        faults["date"] = np.isnan(opened) & (read_names(rows.cells("date"))[0] >= 0)
-    if sheet.overlong:
-        raise InputError(f"{rows.place(min(sheet.overlong))} has more cells than the header.")
+        opened = read_dates(
+            rows.cells("date"), date_format, rows.fault("date"), rows.stored_dates()
+        ).values
+        faults["date"] = np.isnan(opened) & is_filled(rows.cells("date"))
+    if table.overlong:
+        raise InputError(f"{rows.place(min(table.overlong))} has more cells than the header.")
     for role, found in faults.items():
         if (found & filled).any():
             row = int(np.argmax(found & filled))
             raise InputError(f"{rows.fault(role)(row, f'is not a {role}')} Correct it.")
     if not filled.any():
-        raise InputError(f"{sheet.name} has no cases to read.")
+        raise InputError(f"{table.name} has no cases to read.")
     cases = pd.DataFrame(
         {"scandal": scandal_names[scandals], "agent": names[people], "opened": opened}
     )[filled]

@@ -1,173 +1,208 @@
 """A ledger from panels: a row per agent, a column per period."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from corrnet_abm.compiled import Bools, Floats, Ints
-from corrnet_abm.errors import InputError
+from corrnet_abm.errors import InputError, listed, require_at_most
 from corrnet_abm.ledger.ledger import Ledger, Reading
-from corrnet_abm.reading.bad_rows import BadRows
 from corrnet_abm.reading.cells.amounts import read_amounts
-from corrnet_abm.reading.cells.dates import MONTHS, is_date
-from corrnet_abm.reading.cells.text import distinct, read_names
-from corrnet_abm.reading.roles import LEDGER, Roles, column_error, plain
+from corrnet_abm.reading.cells.names import read_names
+from corrnet_abm.reading.cells.text import distinct, plain
+from corrnet_abm.reading.options import Options
+from corrnet_abm.reading.panel_columns import money_columns, months_in
+from corrnet_abm.reading.periods import MAX_PERIODS
 from corrnet_abm.reading.stack import Stack
 from corrnet_abm.reading.table import Table
-from corrnet_abm.reading.totals import RunningTotal, is_total, mentions_total, total_like
+from corrnet_abm.reading.total_labels import Says, mentions_total, names_say
+from corrnet_abm.reading.totals import Lines, find_totals
 
-_NUMBERED = re.compile(r"(p|t|m|w|q|y|fy|period|month|week|day|quarter|year|step)? ?\d+( \d+)?")
 _MISSING = {"", "-", "\u2013", "na", "n/a", "nan", "null"}
 
 
-def period_columns(header: Sequence[str]) -> list[int]:
-    """The columns whose names are numbers, dates or months."""
-    return [
-        at
-        for at, name in enumerate(header)
-        if _NUMBERED.fullmatch(plain(name)) or plain(name) in MONTHS or is_date(name)
-    ]
+@dataclass(frozen=True)
+class Grid:
+    """One table's columns of money, totals and all."""
+
+    table: Table
+    agent_column: int
+    columns: list[int]
+    cells: Floats  # NaN where blank or unreadable
+    text_columns: list[int]
 
 
-def agent_column(sheet: Table, roles: Roles) -> int | None:
-    """The column of agents if the sheet is a panel, and None if it is not."""
-    periods = period_columns(sheet.header)
-    if not periods or roles.named.keys() - {"agent"} or roles.candidates(sheet.header, "date"):
-        return None
-    others = [at for at, name in enumerate(sheet.header) if not is_total(name) and (name or not at)]
-    others = sorted(set(others) - set(periods))
-    if len(others) == 1 and not roles.named:
-        return others[0] if others[0] < periods[0] or sheet.metadata else None
-    is_panel = len(periods) > 1 and (len(periods) > len(others) > 0 or bool(roles.named))
-    parties = Roles(
-        {"agent": (*LEDGER["agent"][:2], *LEDGER["payee"], *LEDGER["agent"])}, roles.named
-    )
-    return parties.require(sheet, "agent") if is_panel else None
+@dataclass(frozen=True)
+class Panel:
+    """One table's periods and agents."""
+
+    periods: list[str]
+    cells: Floats  # 0 where blank, and in rows that are no agents
+    is_agent: Bools
+    notices: list[str]
+
+    def payments(self, first_row: int, all_periods: pd.Index) -> tuple[Ints, Ints, Floats]:
+        """The row, the period and the amount of each cell that holds money."""
+        column, row = np.nonzero(self.cells.T)
+        return (
+            first_row + row,
+            all_periods.get_indexer(self.periods)[column],
+            self.cells[row, column],
+        )
 
 
-def read_panels(
-    sheets: list[Table], agent_columns: list[int], decimal: str | None, rejects: BadRows
-) -> Ledger:
-    """Each period column of each sheet is a strip of cells, and the strips are read end to end."""
-    notices = [note for pair in zip(sheets, agent_columns, strict=True) for note in _ignored(*pair)]
-    rows = Stack(sheets, [{"agent": at} for at in agent_columns])
-    strips = [(sheet, at) for sheet in sheets for at in period_columns(sheet.header)]
-    cells = Stack([sheet for sheet, _ in strips], [{"amount": at} for _, at in strips])
-    starts = dict(zip(sheets, np.cumsum([0, *map(len, sheets)]), strict=False))
-    row = np.concatenate([starts[sheet] + np.arange(len(sheet)) for sheet, _ in strips])
-    strip = np.repeat(np.arange(len(strips)), list(map(len, cells.sheets)))
-    amount = read_amounts(cells.cells("amount"), decimal, cells.fault("amount"))
+def read_panels(rows: Stack, options: Options) -> Ledger:
+    """Several panels are joined by their agents' names and their periods' headings."""
     agent, names = read_names(rows.cells("agent"))
-
-    keep, totals = _sift(rows, cells, row, amount, agent, names, rejects)
-    if totals:
-        notices.append(f"Totals left out: {len(totals):,}, from {rows.place(totals[0])} on.")
-    if not keep.any():
-        raise InputError(f"{sheets[0].name} has no agents to read.")
-    labels = pd.Index([sheet.header[at] for sheet, at in strips])
-    paid = keep[row] & (np.nan_to_num(amount) != 0)
-    is_sum = _sum_columns(labels, np.bincount(strip[paid], amount[paid], len(strips)))
-    if is_sum.any():
-        notices.append(f"Columns left out as sums of others: {', '.join(labels[is_sum])}.")
-    paid &= ~is_sum[strip]
-    periods = labels[~is_sum].unique()
-    period = periods.get_indexer(labels)[strip[paid]]
-    used, agent = np.unique(np.where(keep, agent, agent[keep][0]), return_inverse=True)
-    if len(sheets) > 1:
-        cell = pd.Series(strip[paid]).groupby(agent[row[paid]] * len(periods) + period)
-        if (cell.nunique() > 1).any():
-            raise InputError(
-                f"{sheets[0].name} and another panel give one agent twice for one period. If they "
-                "are different years, put the year in the headings, as in Jan 2023."
-            )
+    sheets = zip(_read_grids(rows, options), np.split(agent, rows.starts[1:-1]), strict=True)
+    panels = [_without_totals(grid, codes, names, options) for grid, codes in sheets]
+    keep = np.concatenate([panel.is_agent for panel in panels])
+    periods = pd.Index([heading for panel in panels for heading in panel.periods]).unique()
+    if not keep.any() or not len(periods):
+        raise InputError(f"{rows.tables[0].name} has no agents or no periods to read.")
+    require_at_most(MAX_PERIODS, len(periods), "periods", "The panel")
+    parts = [
+        panel.payments(start, periods) for panel, start in zip(panels, rows.starts, strict=False)
+    ]
+    row, period, amount = map(np.concatenate, zip(*parts, strict=True))
+    used = np.unique(agent[keep])
+    _require_no_overlap(rows, row, agent[row] * np.int64(len(periods)) + period)
     reading = Reading(
-        files=tuple(sheet.name for sheet in sheets),
+        files=tuple(table.name for table in rows.tables),
         rows=int(keep.sum()),
-        columns={"agent": sheets[0].header[agent_columns[0]]},
+        columns={"agent": rows.heading("agent")},
         period="period",
         first=periods[0],
         last=periods[-1],
-        skipped_rows=rejects.rows,
-        skipped_amount=rejects.amount,
-        notices=(*rejects.notices(), *notices),
+        skipped_rows=options.bad_rows.rows,
+        skipped_amount=options.bad_rows.amount,
+        notices=(
+            *options.bad_rows.notices(),
+            *(note for panel in panels for note in panel.notices),
+        ),
     )
-    no_institutions = np.zeros(len(used), bool)
     return Ledger(
-        names[used], periods, period, None, agent[row[paid]], amount[paid], no_institutions, reading
+        agents=names[used],
+        periods=periods,
+        period=period,
+        payer=None,
+        payee=np.searchsorted(used, agent[row]),
+        amount=amount,
+        is_institution=np.zeros(len(used), bool),
+        reading=reading,
+        source=partial(rows.source_rows, row),
     )
 
 
-def _sum_columns(labels: pd.Index, sums: Floats) -> Bools:
-    """Columns such as Q1 among months: named unlike most, and equal to the sum of others."""
-    forms = labels.map(
-        lambda label: "" if plain(label) in MONTHS else re.sub(r"\d{1,3}", "9", label)
-    )
-    is_sum, running = np.zeros(len(labels), bool), RunningTotal(sums)
-    for at in np.flatnonzero(forms != forms.value_counts().idxmax()).tolist():
-        if running.rows_summed(at, sums[at]) > 1:
-            running.set_aside(at)
-            is_sum[at] = True
-    return is_sum
+def _read_grids(rows: Stack, options: Options) -> Iterator[Grid]:
+    """All columns are read end to end, so that together they settle the decimal mark."""
+    found = [(table, at["agent"], *money_columns(table, at["agent"])) for table, at in rows]
+    strips = [(table, {"amount": at}) for table, _, money, _ in found for at in money]
+    if not strips:
+        raise rows.tables[0].error("no column looks like a period")
+    cells = Stack([table for table, _ in strips], [columns for _, columns in strips])
+    amounts = read_amounts(cells.cells("amount"), options.decimal, cells.fault("amount"))
+    for table, agent, money, others in found:
+        own, amounts = np.split(amounts, [len(money) * len(table)])
+        yield Grid(table, agent, money, own.reshape(len(money), len(table)).T, others)
 
 
-def _ignored(sheet: Table, agent_column: int) -> list[str]:
-    """A notice of the columns that are not periods. One in their midst is an error."""
-    periods = period_columns(sheet.header)
-    if len({sheet.header[at] for at in periods}) < len(periods):
-        raise column_error(sheet, "two columns name the same period")
-    others = sorted(set(range(len(sheet.header))) - {agent_column, *periods})
-    others = [
-        at
-        for at in others
-        if not mentions_total(sheet.header[at]) and len(read_names(sheet.columns[at])[1])
-    ]
-    for at in others:
-        if periods[0] < at < periods[-1]:
-            raise column_error(
-                sheet, f"column {at + 1} lies among the periods, and does not name one"
-            )
-    listed = ", ".join(f'"{sheet.header[at]}"' for at in others)
-    return (
-        [f"Left out the columns of {sheet.name} that name no period: {listed}."] if others else []
-    )
-
-
-def _sift(
-    rows: Stack,
-    cells: Stack,
-    row: Ints,
-    amount: Floats,
-    agent: Ints,
-    names: pd.Index,
-    rejects: BadRows,
-) -> tuple[Bools, list[int]]:
-    """The rows that are agents, and those that are totals. `row` and `amount` are by cell."""
-    sums = np.bincount(row, np.nan_to_num(amount), len(agent))
-    running, totals = RunningTotal(sums), list[int]()
-    for at in np.flatnonzero(np.append(total_like(names), True)[agent] & (sums != 0)).tolist():
-        # Totals of rounded cells are a little out, so a plain "Total" that comes last is trusted.
-        is_last = agent[at] >= 0 and is_total(names[agent[at]]) and not sums[at + 1 :].any()
-        is_near = is_last and np.isclose(sums[at], sums[:at].sum() - sums[totals].sum(), rtol=0.01)
-        if is_near or running.rows_summed(at, sums[at], at - rows.locate(at)[2]):
-            running.set_aside(at)
-            totals.append(at)
+def _without_totals(grid: Grid, agent: Ints, names: pd.Index, options: Options) -> Panel:
+    table, cells = grid.table, np.nan_to_num(grid.cells)
+    columns = _column_lines(grid, cells, options)
+    is_period = (columns.answer == 0) | (np.isnan(columns.answer) & (columns.says == Says.NAME))
+    rows = _row_lines(grid, cells[:, is_period], agent, names, options)
+    # No sum can be checked where a cell is unreadable, so there the label decides.
+    if _faults(grid, is_period, (rows.says != Says.TOTAL) & (agent >= 0), agent):
+        rows.answer[(rows.says == Says.TOTAL) & (agent >= 0) & np.isnan(rows.answer)] = 1
+    is_total = find_totals(rows)
     is_rule = np.array([not plain(name) for name in names] + [True])  # blank, or such as "-----"
-    keep = ~(is_rule[agent] & (sums == 0))
-    keep[totals] = False
-    unread = np.flatnonzero(np.isnan(amount) & keep[row])
-    codes, texts = distinct(cells.cells("amount").take(unread))
-    is_bad = np.array([text.lower() not in _MISSING for text in texts.to_pylist()], bool)
+    keep = ~is_total & ~(is_rule[agent] & ~cells.any(axis=1))
+    for row, fault in sorted(_faults(grid, is_period, keep, agent).items()):
+        options.bad_rows.add(fault, cells[row, is_period].sum())
+        keep[row] = False
+    is_sum = find_totals(replace(columns, cells=cells[keep].T), look_for_groups=False)
+    headings = [table.header[at] or table.label(at) for at in grid.columns]
+    periods = list(compress(headings, ~is_sum))
+    if len(set(periods)) < len(periods):
+        raise table.error("two columns name the same period")
+    left_out: dict[str, list[Any]] = {
+        "Rows left out as totals": (table.first_row + np.flatnonzero(is_total)).tolist(),
+        "Columns left out as totals": list(compress(headings, is_sum)),
+        "Columns left out, which hold no money": [table.label(at) for at in grid.text_columns],
+    }
+    notices = [
+        f"{what}, in {table.name}: {listed(which)}." for what, which in left_out.items() if which
+    ]
+    return Panel(periods, cells[:, ~is_sum] * keep[:, None], keep, notices)
+
+
+def _column_lines(grid: Grid, cells: Floats, options: Options) -> Lines:
+    """A heading says "total" in so many words, or by naming a longer period than others do."""
+    table = grid.table
+    labels = [table.header[at] or table.label(at) for at in grid.columns]
+    months = np.array([months_in(table.header[at]) for at in grid.columns])
+    if len(labels) > 1900:  # Among so many numbered periods, 2020 is not a year.
+        months[list(map(str.isdecimal, labels))] = 1
+    is_total = (months > months[months > 0].min(initial=12)) | list(map(mentions_total, labels))
+    lines = Lines(
+        cells=cells.T,
+        says=np.where(is_total, Says.TOTAL, Says.NAME),
+        answer=options.totals.about(labels),
+        label=labels.__getitem__,
+        place=lambda line: f"{table.name}, column {grid.columns[line] + 1}",
+        starts=np.zeros(1, int),
+    )
+    for line in np.flatnonzero((months == 0) & ~is_total & np.isnan(lines.answer)).tolist():
+        raise lines.doubt(line, "holds numbers, but names no period")
+    return lines
+
+
+def _row_lines(grid: Grid, cells: Floats, agent: Ints, names: pd.Index, options: Options) -> Lines:
+    """A row with no name, or a plain "Total" at either end of the money, says that it is one."""
+    table = grid.table
+    said = np.where(agent < 0, Says.TOTAL, names_say(names)[agent])
+    paid = np.flatnonzero(cells.any(axis=1))
+    for row in paid[[0, -1]] if len(paid) else []:
+        if agent[row] >= 0 and plain(names[agent[row]]) in ("total", "totals"):
+            said[row] = Says.TOTAL
+    return Lines(
+        cells=cells,
+        says=said,
+        answer=np.append(options.totals.about(names), np.nan)[agent],
+        label=lambda row: str(names[agent[row]]) if agent[row] >= 0 else "",
+        place=lambda row: f"{table.name}, row {table.first_row + row}",
+        starts=np.zeros(1, int),
+    )
+
+
+def _faults(grid: Grid, is_period: Bools, keep: Bools, agent: Ints) -> dict[int, Callable[[], str]]:
+    """By bad row: a function that words what is wrong with it."""
+    table = grid.table
     faults: dict[int, Callable[[], str]] = {}
-    for cell in unread[is_bad[codes]].tolist():
-        faults.setdefault(int(row[cell]), partial(cells.fault("amount"), cell, "is not a number"))
-    for at in np.flatnonzero(keep & (agent < 0)).tolist():
-        faults[at] = partial(rows.fault("agent"), at, "is not a name")
-    for at, _, _ in rows.overlong():
-        faults[at] = partial(rows.fault("agent"), at, "has more cells than the header")
-    for at in sorted(faults):
-        rejects.add(faults[at], sums[at])
-        keep[at] = False
-    return np.asarray(keep), totals
+    for line in np.flatnonzero(is_period & np.isnan(grid.cells).any(axis=0)).tolist():
+        unread, column = np.flatnonzero(np.isnan(grid.cells[:, line]) & keep), grid.columns[line]
+        codes, texts = distinct(table.columns[column].take(unread))
+        is_bad = np.array([text.lower() not in _MISSING for text in texts.to_pylist()], bool)
+        for row in unread[is_bad[codes]].tolist():
+            faults.setdefault(row, partial(table.fault, row, column, "is not a number"))
+    for row in np.flatnonzero(keep & (agent < 0)).tolist():
+        faults[row] = partial(table.fault, row, grid.agent_column, "is not a name")
+    for row in table.overlong:
+        faults[row] = partial(table.fault, row, grid.agent_column, "has more cells than the header")
+    return faults
+
+
+def _require_no_overlap(rows: Stack, row: Ints, cell: Ints) -> None:
+    if len(rows.tables) > 1:
+        tables = pd.Series(np.searchsorted(rows.starts, row, "right"))
+        if (tables.groupby(cell).nunique() > 1).any():
+            raise InputError(
+                f"{rows.tables[0].name} and another panel give one agent twice for one period. If "
+                "they are different years, put the year in the headings, as in Jan 2023."
+            )

@@ -1,22 +1,25 @@
 """A ledger from lists of payments: one-sided, or with payer and payee."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from corrnet_abm.compiled import Bools, Ints
 from corrnet_abm.errors import InputError
 from corrnet_abm.ledger.ledger import RUN_PERIODS_KEY, Ledger, Reading
-from corrnet_abm.reading.bad_rows import BadRows
-from corrnet_abm.reading.cells.amounts import read_amounts
-from corrnet_abm.reading.cells.dates import read_dates
-from corrnet_abm.reading.cells.text import as_text, joined, read_flags, read_names
-from corrnet_abm.reading.payment_rows import Entries, sift
+from corrnet_abm.reading.cells.dates import Dates, read_dates
+from corrnet_abm.reading.cells.names import read_names
+from corrnet_abm.reading.cells.text import as_text, joined, read_flags
+from corrnet_abm.reading.list_columns import is_from_a_run
+from corrnet_abm.reading.options import Options
+from corrnet_abm.reading.payment_rows import Entries, find_payments
 from corrnet_abm.reading.periods import assign_periods, spell, strays
+from corrnet_abm.reading.signs import apply_direction, read_net_amounts, with_direction
 from corrnet_abm.reading.stack import Stack
 
 # A few dates this far from the rest, in days or in numbered periods, are taken for mistyped.
@@ -25,59 +28,89 @@ MISTYPED_GAP = {"dates": 730, "numbers": 100}
 NOTABLE_GAP = {"dates": 120, "numbers": 12}
 
 
-def read_list(
-    rows: Stack, period: str | None, date_format: str | None, decimal: str | None, rejects: BadRows
-) -> Ledger:
-    entries = _read_entries(rows, date_format, decimal)
-    scale = "numbers" if entries.dates.unit == "period" else "dates"
-    keep, notices = sift(rows, entries, MISTYPED_GAP[scale], rejects)
+def read_list(rows: Stack, options: Options) -> Ledger:
+    rows, entries = _read_entries(rows, options)
+    keep, notices = find_payments(rows, entries, options)
     if not keep.any():
-        raise InputError(" ".join([f"{rows.sheets[0].name} has no payments to read.", *notices]))
+        raise InputError(" ".join([f"{rows.tables[0].name} has no payments to read.", *notices]))
     kept = slice(None) if keep.all() else keep
-    dates = replace(entries.dates, values=entries.dates.values[kept])
-    apart = strays(dates.values, NOTABLE_GAP[scale])
+    dates = entries.dates.select(kept)
+    apart = _strays(rows, dates, NOTABLE_GAP)
     if apart.any():
         fault = rows.fault("date")(np.flatnonzero(keep)[apart][0], "is far from the other dates")
         notices.append(f"{fault} It was kept, as one of {apart.sum():,} such; check them.")
-    position, periods, unit = assign_periods(dates, period, ~apart)
-    run_periods = rows.sheets[0].metadata.get(RUN_PERIODS_KEY, b"")
-    if run_periods.isdigit() and unit == "period" and periods[0] >= 1:
-        position = position + periods[0] - 1
-        periods = pd.RangeIndex(1, max(int(run_periods), periods[-1]) + 1)
+    position, periods, unit = assign_periods(dates, options.period, ~apart)
+    if is_from_a_run(rows.tables[0]) and unit == "period" and periods[0] >= 1:
+        position, periods = position + periods[0] - 1, _run_periods(rows, periods[-1])
     agents, sides = _used_names(entries.names, [codes[kept] for codes in entries.parties.values()])
+    institutions = np.zeros(len(agents), bool)
+    for role, side in zip(entries.parties, sides, strict=True):
+        institutions[side[_institution_marks(rows, role)[kept]]] = True
     reading = Reading(
-        files=tuple(sheet.name for sheet in rows.sheets),
+        files=tuple(table.name for table in rows.tables),
         rows=int(keep.sum()),
-        columns={role: rows.sheets[0].header[at] for role, at in rows.columns[0].items()},
+        columns={role: rows.heading(role) for role in rows.columns[0]},
         period=unit,
         first=spell(dates.values.min(), unit),
         last=spell(dates.values.max(), unit),
-        flagged_only="flag" in rows.columns[0] or bool(run_periods),
-        skipped_rows=rejects.rows,
-        skipped_amount=rejects.amount,
+        flagged_only="flag" in rows.columns[0] or RUN_PERIODS_KEY in rows.tables[0].metadata,
+        skipped_rows=options.bad_rows.rows,
+        skipped_amount=options.bad_rows.amount,
         notices=tuple(notices),
     )
-    payer, institutions = sides[0] if len(sides) == 2 else None, np.zeros(len(agents), bool)
-    for role, side in zip(entries.parties, sides, strict=True):
-        institutions[side[_institution_marks(rows, role)[kept]]] = True
-    amount = entries.amount[kept]
-    return Ledger(agents, periods, position, payer, sides[-1], amount, institutions, reading)
+    return Ledger(
+        agents=agents,
+        periods=periods,
+        period=position,
+        payer=sides[0] if len(sides) == 2 else None,
+        payee=sides[-1],
+        amount=entries.amount[kept],
+        is_institution=institutions,
+        reading=reading,
+        date=_run_days(rows)[kept] if "day" in rows.columns[0] else dates.days(),
+        source=partial(rows.source_rows, None if keep.all() else np.flatnonzero(keep)),
+    )
 
 
-def _read_entries(rows: Stack, date_format: str | None, decimal: str | None) -> Entries:
+def _read_entries(rows: Stack, options: Options) -> tuple[Stack, Entries]:
+    """The cells of every row, and the rows with any column of directions that was found."""
     roles = [role for role in ("payer", "payee", "agent") if role in rows.columns[0]]
     with ThreadPoolExecutor(1) as beside:  # Arrow lets go of the interpreter while it works.
         naming = beside.submit(read_names, joined([rows.cells(role) for role in roles]))
-        amount = read_amounts(rows.cells("amount"), decimal, rows.fault("amount"))
-        dates = read_dates(_date_cells(rows), date_format, rows.fault("date"))
+        amount = read_net_amounts(rows, options.decimal)
+        dates = read_dates(
+            _date_cells(rows), options.date_format, rows.fault("date"), rows.stored_dates()
+        )
     codes, names = naming.result()
-    return Entries(
+    dated = ~np.isnan(dates.values)
+    if options.find_direction:
+        rows = with_direction(rows, dated)
+    amount, unread = apply_direction(rows, amount, dated, is_named=not options.find_direction)
+    return rows, Entries(
         dates=dates,
+        mistyped=_strays(rows, dates, MISTYPED_GAP),
         amount=amount,
+        unread_direction=unread,
         parties=dict(zip(roles, np.split(codes, len(roles)), strict=True)),
         names=names,
         flag=read_flags(rows.cells("flag")) if "flag" in rows.columns[0] else np.ones(len(amount)),
     )
+
+
+def _strays(rows: Stack, dates: Dates, gaps: dict[str, int]) -> Bools:
+    if is_from_a_run(rows.tables[0]):  # Nobody typed a run's dates.
+        return np.zeros(len(dates.values), bool)
+    return strays(dates.values, gaps["numbers" if dates.unit == "period" else "dates"])
+
+
+def _run_periods(rows: Stack, last: int) -> pd.Index:
+    """All the periods of a run, with those at either end in which nothing was paid."""
+    stated = rows.tables[0].metadata.get(RUN_PERIODS_KEY, b"")
+    return pd.RangeIndex(1, max(int(stated) if stated.isdigit() else 0, last) + 1)
+
+
+def _run_days(rows: Stack) -> NDArray[np.datetime64]:
+    return np.asarray(rows.cells("day").to_numpy(zero_copy_only=False), "datetime64[D]")
 
 
 def _date_cells(rows: Stack) -> pa.Array:
@@ -93,10 +126,10 @@ def _institution_marks(rows: Stack, role: str) -> Bools:
     """By row: whether a column such as `payer_is_institution` says yes."""
     name = f"{role}_is_institution"
     marks = [
-        read_flags(sheet.columns[sheet.header.index(name)]) == 1
-        if name in sheet.header
-        else np.zeros(len(sheet), bool)
-        for sheet in rows.sheets
+        read_flags(table.columns[table.header.index(name)]) == 1
+        if name in table.header
+        else np.zeros(len(table), bool)
+        for table in rows.tables
     ]
     return np.concatenate(marks)
 

@@ -5,7 +5,8 @@ import pandas as pd
 
 from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.errors import InputError, unknown
-from corrnet_abm.reading.cells.dates import UNITS, Dates
+from corrnet_abm.reading.cells.date_spellings import UNITS
+from corrnet_abm.reading.cells.dates import Dates
 
 MAX_PERIODS = 10_000
 ENOUGH_PERIODS = 6
@@ -40,15 +41,15 @@ def assign_periods(dates: Dates, unit: str | None, usual: Bools) -> tuple[Ints, 
     first, last = int(values.min()), int(values.max())
     if dates.unit == "period":
         if unit:
-            raise InputError(f"--period {unit} needs dates, and this ledger numbers its periods.")
+            raise InputError(f'`period="{unit}"` needs dates, and this ledger numbers its periods.')
         _require_few(last - first + 1, f"periods, from {first} to {last}", "Number them 1, 2, 3.")
         return values - first, pd.RangeIndex(first, last + 1), "period"
     if unit and UNITS.index(unit) < UNITS.index(dates.unit):
-        raise InputError(f"--period {unit} is too fine: some dates give only the {dates.unit}.")
+        raise InputError(f'`period="{unit}"` is too fine: some dates give only the {dates.unit}.')
     unit = unit or _default_unit(values[usual], dates.unit)
     by_day = _periods_of(np.arange(first, last + 1), unit)
     periods = pd.period_range(by_day[0], by_day[-1])
-    _require_few(len(periods), f"{unit}s", "Use a longer --period.")
+    _require_few(len(periods), f"{unit}s", "Use a longer `period`.")
     return (by_day.asi8 - by_day.asi8[0])[values - first], periods, unit
 
 

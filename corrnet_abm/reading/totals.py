@@ -1,59 +1,117 @@
-"""Telling totals from payments: by their label, and by whether they add up."""
+"""The one rule for totals, which serves the rows of lists and the rows and columns of panels.
 
-import re
-from bisect import bisect_left
+A line (a row or a column) is left out when its label says that it is a total, and each of its
+cells is the sum of a run of other lines. A line with an ordinary name is kept. In doubt, it stops.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from corrnet_abm.compiled import Bools, Floats
-from corrnet_abm.reading.roles import plain
-
-_TOTAL = r"(?:grand |sub ?|overall )?(?:totals?|totale[sn]?|totais|sum|suma|soma|summe|gesamt\w*)"
-TOLERANCE = 0.011
-
-
-def is_total(text: str) -> bool:
-    """Whether a cell says "Total" and no more."""
-    return bool(re.fullmatch(f"{_TOTAL}( general| geral| amount| spend)?", plain(text)))
+from corrnet_abm.compiled import Bools, Floats, Ints
+from corrnet_abm.errors import InputError
+from corrnet_abm.ledger.names import find_names
+from corrnet_abm.reading.cells.text import read_flags
+from corrnet_abm.reading.sums import Sums, group_heads
+from corrnet_abm.reading.total_labels import Says
 
 
-def mentions_total(text: str) -> bool:
-    return bool(re.search(rf"\b{_TOTAL}\b", plain(text)))
+class Answers:
+    """What the user said of doubtful labels, as in "Q1=yes" or "Total=no"."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        parts = [text.rpartition("=") for text in texts]
+        self.labels = [label.strip() for label, _, _ in parts]
+        self.is_total = read_flags(pa.array([answer for _, _, answer in parts], pa.string()))
+        self.unused = set(self.labels)
+        for (label, equals, answer), flag in zip(parts, self.is_total, strict=True):
+            if not label or not answer or np.isnan(flag):
+                raise InputError(
+                    f'`totals` takes NAME=yes or NAME=no, not "{label}{equals}{answer}".'
+                )
+
+    def about(self, labels: Iterable[str]) -> Floats:
+        """By label: 1 for a total, 0 for no total, and NaN if nothing was said."""
+        labels = list(labels)
+        found = find_names(labels, self.labels) if self.labels else np.full(len(labels), -1)
+        self.unused -= {self.labels[at] for at in found[found >= 0]}
+        return np.asarray(np.append(self.is_total, np.nan)[found])
 
 
-def total_like(names: pd.Index) -> Bools:
-    """The names that may be a total's label, and may as well be a firm's."""
-    return np.asarray(names.str.contains(rf"\b{_TOTAL}\b|^all ", case=False), bool)
+@dataclass(frozen=True)
+class Lines:
+    cells: Floats  # a row for each line, with 0 for blanks
+    says: Ints  # by line: what its label says
+    answer: Floats  # by line: as `Answers.about` gives it
+    label: Callable[[int], str]
+    place: Callable[[int], str]
+    starts: Ints  # the first line of each file
+
+    def doubt(self, line: int, reason: str) -> InputError:
+        label = self.label(line)
+        return InputError(
+            f'{self.place(line)}: "{label}" {reason}. Pass `totals="{label}=yes"` to leave it '
+            f'out, or `totals="{label}=no"` to keep it.'
+        )
 
 
-class RunningTotal:
-    """Sums of a sequence that is gone through in order, less the totals found in it."""
+def find_totals(lines: Lines, look_for_groups: bool = True) -> Bools:
+    """By line: whether it is a total. One that has no label and does not add up is no total."""
+    said = np.where(np.isnan(lines.answer), lines.says, Says.NAME)
+    is_total = (said == Says.TOTAL) | (lines.answer == 1)
+    is_total |= _totals_named_like_agents(lines, said, is_total)
+    if look_for_groups:
+        is_total |= _group_totals(lines, is_total)
+    labelled = np.flatnonzero((said == Says.TOTAL) & lines.cells.any(axis=1))
+    if len(labelled):
+        sums = Sums(lines.cells, is_total, lines.starts)
+        for line, length in zip(labelled.tolist(), sums.usual_runs(labelled), strict=True):
+            if not length and not sums.has_any_run(line):
+                if lines.label(line):
+                    raise lines.doubt(line, "is labelled as a total, but is not the sum of others")
+                is_total[line] = False
+    return np.asarray(is_total)
 
-    def __init__(self, amounts: Floats) -> None:
-        self._sums = np.append(0, np.nancumsum(amounts))
-        self._counts = np.append(0, np.cumsum(np.nan_to_num(amounts) != 0)).tolist()
-        self._totals = [-1]  # their positions
-        self._aside = [0.0]  # with each: the sum of it and those before
 
-    def rows_summed(self, position: int, amount: float, start: int = 0) -> int:
-        """How many sums `amount` is the sum of, or 0: those since the last total, since
-        `start`, since the beginning, or all that there are."""
-        last, aside = self._totals[-1], self._aside[-1]
-        before_start = self._aside[bisect_left(self._totals, start) - 1]
-        here, own = self._sums[position], self._sums[position + 1] - self._sums[position]
-        counts, so_far = self._counts, self._counts[position]
-        spans = [
-            (so_far - counts[last + 1], here - self._sums[last + 1]),
-            (so_far - counts[start], here - self._sums[start] - aside + before_start),
-            (so_far, here - aside),
-            (counts[-1] - bool(own), self._sums[-1] - aside - own),
-        ]
-        fitting = [count for count, total in spans if abs(total - amount) < TOLERANCE]
-        # Any fit counts as at least one, and a zero, which fits by chance, as no more.
-        return max(max(fitting), 1) if fitting and amount else min(len(fitting), 1)
+def _totals_named_like_agents(lines: Lines, said: Ints, is_total: Bools) -> Bools:
+    """Lines such as "North Total" are totals if there are several, and every one adds up.
 
-    def set_aside(self, position: int) -> None:
-        own = self._sums[position + 1] - self._sums[position]
-        self._totals.append(position)
-        self._aside.append(self._aside[-1] + own)
+    They are in doubt if they add up too often for chance.
+    """
+    found = np.zeros(len(said), bool)
+    for kind in (Says.EITHER, Says.LIKELY_NAME):
+        some = np.flatnonzero((said == kind) & lines.cells.any(axis=1))
+        if not len(some):
+            continue
+        sums = Sums(lines.cells, is_total | found, lines.starts)
+        lengths = sums.usual_runs(some)
+        if kind == Says.EITHER and lengths.all() and (lengths > 1).sum() > 1:
+            found[some] = True
+            continue
+        label = pd.Index(map(lines.label, some.tolist())).factorize()[0]
+        mostly = (2 * np.bincount(label, lengths > 0) >= np.bincount(label))[label] & (lengths > 0)
+        enough = kind == Says.EITHER or np.count_nonzero(lines.cells[some[mostly]]) > 1
+        doubtful = (mostly & enough) | (lengths >= max(sums.counts[-1] - 1, 3))
+        if doubtful.any():
+            raise lines.doubt(int(some[doubtful][0]), "is the sum of others, but may be an agent")
+    return found
+
+
+def _group_totals(lines: Lines, is_total: Bools) -> Bools:
+    """A pivot table names each group as it names an agent. An answer for the first settles all."""
+    found = np.zeros(len(is_total), bool)
+    is_unlabelled = ~is_total | (lines.says == Says.NAME)
+    rest = np.flatnonzero(is_unlabelled & lines.cells.any(axis=1))
+    for order in (rest, rest[::-1]):
+        while len(heads := np.sort(order[group_heads(lines.cells, order)])):
+            if np.isnan(lines.answer[heads[0]]):
+                reason = f"is the first of {len(heads):,} rows that sum those next to them"
+                raise lines.doubt(int(heads[0]), reason)
+            if not lines.answer[heads[0]]:
+                break
+            found[heads] = True
+            order = order[~found[order]]
+    return found

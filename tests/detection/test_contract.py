@@ -95,7 +95,7 @@ def test_built_in_detectors_cope_with_any_tiny_ledger(rows):
 
 def test_a_ledger_has_no_field_for_the_truth(finished):
     names = {"agents", "periods", "period", "payer", "payee", "amount", "is_institution", "reading"}
-    assert {field.name for field in fields(finished.ledger())} == names | {"date"}
+    assert {field.name for field in fields(finished.ledger())} == names | {"date", "source"}
 
 
 def test_baselines_equal_their_definitions(payments):

@@ -24,7 +24,7 @@ def test_awkward_copies_rank_as_the_clean_file_does(data):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("ambiguous-dates", "--date-format"), ("bad-amount", "row 32")]
+    ("name", "message"), [("ambiguous-dates", "`date_format="), ("bad-amount", "row 32")]
 )
 def test_doubtful_files_are_refused(data, name, message):
     with pytest.raises(cn.InputError, match=message):

@@ -1,6 +1,3 @@
-import csv
-import datetime
-import io
 import zipfile
 from pathlib import Path
 
@@ -8,125 +5,10 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import corrnet_abm as cn
 from corrnet_abm.reading.formats import delimited, workbooks
-
-NAMES = [
-    "007",
-    "7",
-    "NA",
-    "Conceição",
-    "Smith, Jones",
-    "=1+1",
-    "<b>Acme</b>",
-    'The "A" Team',
-    "Total",
-    "a;b",
-]
-DATE_FORMS = [
-    "%Y-%m-%d",
-    "%d/%m/%Y",
-    "%m/%d/%Y",
-    "%d.%m.%Y",
-    "%d/%m/%y",
-    "%d-%b-%y",
-    "%b %d, %Y",
-    "%Y%m%d",
-    "%Y/%m/%d 13:05",
-    "%d %B %Y",
-    "serial",
-]
-PLAIN_DATE_FORMS = ["%Y-%m-%d", "%d-%b-%y", "serial"]
-HEAD = "date,agent,amount\n"
-
-
-def read(text, **options):
-    Path("ledger.csv").write_text(text, encoding="utf-8")
-    return cn.read_ledger("ledger.csv", **options)
-
-
-def months(amounts):
-    return HEAD + "".join(
-        f'2020-{month:02}-15,a,"{amount}"\n' for month, amount in enumerate(amounts, 1)
-    )
-
-
-def spell_date(day, form):
-    return str((day - datetime.date(1899, 12, 30)).days) if form == "serial" else day.strftime(form)
-
-
-def spell_amount(cents, marks, currency, negative):
-    digits = f"{abs(cents) / 100:,.2f}".translate({ord(","): marks[0], ord("."): marks[1]})
-    return (negative if cents < 0 else "{}").format(currency.format(digits))
-
-
-@settings(max_examples=300)
-@given(
-    st.lists(
-        st.tuples(
-            st.dates(datetime.date(2020, 1, 1), datetime.date(2020, 12, 31)),
-            st.sampled_from(NAMES),
-            st.sampled_from(NAMES),
-            st.integers(-(10**9), 10**9),
-        ),
-        min_size=1,
-        max_size=12,
-    ),
-    st.tuples(st.sampled_from(DATE_FORMS), st.sampled_from(PLAIN_DATE_FORMS)),
-    st.tuples(
-        st.sampled_from([("", "."), (",", "."), (".", ","), ("\xa0", ","), ("", ","), ("'", ".")]),
-        st.sampled_from(["{}", "£{}", "{} €", "R$ {}", "USD {}"]),
-        st.sampled_from(["-{}", "({})", "{}-"]),
-    ),
-    st.tuples(
-        st.sampled_from(",;\t|"),
-        st.sampled_from(["\n", "\r\n", "\r"]),
-        st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
-    ),
-    st.sets(
-        st.sampled_from(["title", "blank", "total", "bare total", "ragged", "padding", "note"])
-    ),
-    st.permutations(range(4)),
-)
-def test_any_ordinary_form_reads_back_the_same_or_asks(
-    payments, dates, money, dialect, extras, order
-):
-    pad = " " * ("padding" in extras)
-    rows = [["Date ", "PAYER", " Payee", "amount"]]
-    rows += [
-        [spell_date(day, dates[at % 2]), payer + pad, pad + payee, spell_amount(cents, *money)]
-        for at, (day, payer, payee, cents) in enumerate(payments)
-    ]
-    total = spell_amount(sum(payment[3] for payment in payments), *money)
-    rows += [["Total", "", "", total]] * ("total" in extras) + [["", "", "", total]] * (
-        "bare total" in extras
-    )
-    rows = [[row[at] for at in order] for row in rows]
-    if "ragged" in extras:
-        rows[0].append("Remark")
-        rows[1].append("late")
-    rows[2:2] = [[], ["", "", "", ""]] * ("blank" in extras)
-    rows = (
-        [["Payments, 2020"], []] * ("title" in extras)
-        + rows
-        + [["Source: the office"]] * ("note" in extras)
-    )
-    text = io.StringIO()
-    csv.writer(text, delimiter=dialect[0], lineterminator=dialect[1]).writerows(rows)
-    Path("ledger.csv").write_bytes(text.getvalue().encode(dialect[2]))
-    try:
-        ledger = cn.read_ledger("ledger.csv", period="day")
-    except cn.InputError as error:
-        assert "--date-format" in str(error)
-        assert all(day.day <= 12 for day, *_ in payments[::2])
-        ledger = cn.read_ledger("ledger.csv", period="day", date_format=dates[0])
-    expected = [
-        [pd.Period(day, "D"), payer, payee, cents / 100] for day, payer, payee, cents in payments
-    ]
-    assert ledger.payments().to_numpy().tolist() == expected
+from tests.reading.samples import HEAD, months, read
 
 
 @pytest.mark.parametrize(
@@ -145,7 +27,7 @@ def test_amounts_as_they_are_published(cells, expected):
 
 
 @pytest.mark.parametrize(
-    "cell", ["12O.50", "1.2M", "5 CR", "1,23,4", "--5", "inf", "1e999", "#REF!", "5%", "3²"]
+    "cell", ["12O.50", "1.2M", "-5 CR", "1,23,4", "--5", "inf", "1e999", "#REF!", "5%", "3²"]
 )
 def test_a_doubtful_amount_stops_the_run_at_its_cell(cell):
     with pytest.raises(
@@ -157,15 +39,15 @@ def test_a_doubtful_amount_stops_the_run_at_its_cell(cell):
 @pytest.mark.parametrize(
     ("text", "message", "mend", "total"),
     [
-        (months(["1,234", "500"]), "--decimal", {"decimal": "."}, 1734),
-        (months(["1.234", "500"]), "--decimal", {"decimal": "."}, 501.234),
+        (months(["1,234", "500"]), "`decimal=", {"decimal": "."}, 1734),
+        (months(["1.234", "500"]), "`decimal=", {"decimal": "."}, 501.234),
         (
             months(["3,200"] * 11 + ["1,20"]),
-            "--decimal",
+            "`decimal=",
             {"decimal": ".", "skip_bad_rows": True},
             35200,
         ),
-        (HEAD + "22122023,a,1\n", "--date-format", {"date_format": "%d%m%Y"}, 1),
+        (HEAD + "22122023,a,1\n", "`date_format=", {"date_format": "%d%m%Y"}, 1),
         (
             "date,agent,amount,note\n1,a,1.5,\n2,b,32,066.50,\n",
             "row 3.*run on",
@@ -195,13 +77,13 @@ def test_a_doubtful_amount_stops_the_run_at_its_cell(cell):
         ),
         (
             "when,agent,amount\n1,a,3\n",
-            '--date. Its columns are "when", "agent", "amount"',
+            '`date`. Its columns are "when", "agent", "amount"',
             {"date": "when"},
             3,
         ),
         (
             "date,Cardholder,Merchant,amount\n1,a,x,3\n2,b,x,3\n",
-            "--agent",
+            "`agent`",
             {"agent": "Cardholder"},
             6,
         ),
@@ -297,7 +179,7 @@ def test_a_flag_keeps_only_suspicious_rows():
     assert (ledger.total, ledger.people.tolist(), ledger.reading.flagged_only) == (5, ["a"], True)
 
 
-def test_names_are_tidied_but_never_merged_or_converted():
+def test_names_are_tidied_but_never_converted():
     ledger = read(
         HEAD + '1,007,1\n1,7,1\n1,NA,1\n1,Jose\u0301,1\n1,José,1\n1,a\xa0b,1\n1, "a  b",1\n'
     )
@@ -326,23 +208,6 @@ def test_panels_in_their_usual_forms(text):
     assert read(text).panel().to_numpy().tolist() == [[1.5, 0, 3], [0, 2, 0]]
 
 
-def test_a_total_is_told_from_a_firm_of_that_name_by_adding_up():
-    rows = [
-        "01-15,a,1",
-        "01-16,Total,5",
-        "01-31,Total,6",
-        "02-15,a,2",
-        "02-16,b,2",
-        "02-28,Subtotal,4",
-        "02-28,Grand Total,10",
-    ]
-    ledger = read(HEAD + "".join(f"2020-{row}\n" for row in rows))
-    assert ledger.amount.tolist() == [1, 5, 2, 2] and "3, from" in ledger.reading.notices[0]
-    assert read(f"{HEAD}1,Total,5\n\n\n2,Total,5\n").total == 10
-    assert read("period,payer,payee,amount\n1,a,b,1\n1,a,b,1\n2,a,Total,2\n").total == 4
-    assert read("agent,1,2\nSoma,1,2\nb,5,6\nTotal 2020,6,8\n").people.tolist() == ["b", "Soma"]
-
-
 def test_years_are_never_folded_into_one():
     ledger = read("Year,Month,Supplier,Amount\n2022,1,a,1\n2022,Feb,a,2\n2023,1,a,3\n")
     assert (len(ledger.periods), ledger.reading.last) == (13, "2023-01-01")
@@ -365,12 +230,6 @@ def test_merged_names_fill_their_rows_and_other_sheets_are_pointed_out():
     book.save("l.xlsx")
     ledger = cn.read_ledger("l.xlsx")
     assert ledger.panel().loc["a"].tolist() == [1, 2] and "About" in ledger.reading.notices[0]
-
-
-def test_a_panels_other_columns_are_never_dropped_in_silence():
-    assert '"Opening"' in read("agent,Opening,1,2,3\na,9,1,2,3\n").reading.notices[0]
-    with pytest.raises(cn.InputError, match="column 3 lies among the periods"):
-        read("agent,Jan,Febuary,Mar,Apr\na,1,2,3,4\n")
 
 
 @pytest.mark.parametrize(
@@ -425,7 +284,7 @@ def test_a_workbook_with_two_ledgers_asks_which():
             pd.DataFrame({"period": [amount], "agent": "a", "amount": amount}).to_excel(
                 book, sheet_name=name
             )
-    with pytest.raises(cn.InputError, match=r"Jan, Feb\. Name each one to read with --sheet"):
+    with pytest.raises(cn.InputError, match=r"Jan, Feb\. Name each one to read with `sheets`"):
         cn.read_ledger("l.xlsx")
     assert cn.read_ledger("l.xlsx", sheets=["Jan", "Feb"]).total == 3
 
@@ -446,15 +305,8 @@ def test_input_past_a_limit_is_refused(monkeypatch):
         read(months(range(5)))
 
 
-@pytest.mark.parametrize("name", ["l.xlsx", "l.parquet", "l.xls", "l.csv"])
+@pytest.mark.parametrize("name", ["l.xlsx", "l.parquet", "l.xls", "l.ods", "l.csv"])
 def test_a_file_of_the_wrong_kind_is_refused(name):
     Path(name).write_bytes(np.random.default_rng(0).bytes(3000))
     with pytest.raises(cn.InputError, match=name):
         cn.read_ledger(name)
-
-
-def test_known_ids_with_or_without_a_heading_or_labels():
-    for text in ("007\nb\n", "suspects\n007\nb\n", "nodeid,isFraud\n007,1\nb,1\nc,0\n"):
-        Path("known.csv").write_text(text)
-        known = cn.read_known("known.csv", ["007", "b"])
-        assert sorted(known.index[known]) == ["007", "b"]

@@ -1,12 +1,19 @@
-"""Columns of names and of yes or no."""
+"""Columns of any type as tidy text, and columns of yes or no."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from corrnet_abm.compiled import Floats, Ints
-from corrnet_abm.errors import InputError
+from corrnet_abm.compiled import Bools, Floats, Ints
+
+# Words an error about one cell of a column, given the cell's position and what is wrong with it.
+type Fault = Callable[[int, str], str]
 
 YES = {"1", "1.0", "true", "t", "yes", "y", "x", "si", "sí", "sim", "ja", "oui", "flagged"}
 NO = {"", "0", "0.0", "false", "f", "no", "n", "-", "não", "nao", "nein", "non"}
@@ -22,8 +29,8 @@ def as_text(cells: pa.Array) -> pa.Array:
         cells = pa.array(pd.Series(cells.to_pandas()).astype("string"), pa.string())
     try:
         return cells.cast(pa.string()).fill_null("")
-    except pa.ArrowException:
-        raise InputError(f"A column of type {cells.type} cannot be read as text.") from None
+    except pa.ArrowException:  # lists, bytes and the like
+        return pa.array(["" if cell is None else str(cell) for cell in cells.to_pylist()], "string")
 
 
 def joined(parts: list[pa.Array]) -> pa.Array:
@@ -44,16 +51,14 @@ def distinct(cells: pa.Array) -> tuple[Ints, pa.Array]:
     return encoded.indices.to_numpy(), pc.utf8_normalize(pc.utf8_trim(spaced, " "), "NFC")
 
 
-def read_names(cells: pa.Array) -> tuple[Ints, pd.Index]:
-    """Each cell's position among the sorted names, or -1 if it is blank; and those names.
-
-    Shorter names come first, which puts numeric ids in numeric order.
-    """
+def is_filled(cells: pa.Array) -> Bools:
     codes, spellings = distinct(cells)
-    names = spellings.filter(pc.not_equal(spellings, "")).unique()
-    keys = pa.table({"length": pc.utf8_length(names), "name": names})
-    names = names.take(pc.sort_indices(keys, [("length", "ascending"), ("name", "ascending")]))
-    return pc.index_in(spellings, names).fill_null(-1).to_numpy()[codes], pd.Index(names, dtype=str)
+    return np.asarray(pc.not_equal(spellings, ""))[codes]
+
+
+def filled_values(cells: pa.Array) -> list[str]:
+    """The distinct texts in a column, without the blank."""
+    return [text for text in distinct(cells)[1].unique().to_pylist() if text]
 
 
 def read_flags(cells: pa.Array) -> Floats:
@@ -61,3 +66,11 @@ def read_flags(cells: pa.Array) -> Floats:
     codes, spellings = distinct(cells)
     meanings = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0)
     return np.array([meanings.get(text.lower(), np.nan) for text in spellings.to_pylist()])[codes]
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    """A heading or a name as lower-case words, without accents or punctuation."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID)", " ", name[:200])
+    letters = unicodedata.normalize("NFKD", spaced).casefold()
+    return " ".join(re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", letters)))

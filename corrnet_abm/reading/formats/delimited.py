@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,45 +16,46 @@ from corrnet_abm.reading.table import (
     MAX_COLUMNS,
     MAX_ROWS,
     ROWS_ABOVE_HEADER,
-    HeaderScore,
+    Search,
     Table,
     find_header,
 )
 
-MAX_TEXT_BYTES = 2_000_000_000
 HEAD_LENGTH = 300_000  # characters in which to look for the header
 
 
-def read_delimited(path: Path, score: HeaderScore) -> Table:
-    require_at_most(MAX_TEXT_BYTES, path.stat().st_size, "bytes", path)
-    text = decode(path.read_bytes(), str(path))
+def read_delimited(name: str, content: bytes, search: Search) -> Table:
+    text = decode(content, name, search.encoding)
     if not text or text.isspace():
-        raise InputError(f"{path} is empty.")
-    marks = [mark for mark in "\t;|," if mark in text[:HEAD_LENGTH]] or [","]
-    heads = {mark: _head(text, mark) for mark in marks}
-    delimiter = max(heads, key=lambda mark: find_header(heads[mark], score)[0])
-    top = find_header(heads[delimiter], score)[1]
-    header = [cell.strip() for cell in heads[delimiter][top]]
-    require_at_most(MAX_COLUMNS, len(header), "columns", path)
+        raise InputError(f"{name} is empty.")
+    if "\0" in text[:100]:
+        raise InputError(f"{name} is not plain text. Save it as UTF-8, or name its `encoding`.")
+    marks = [mark for mark in search.delimiters if mark in text[:HEAD_LENGTH]]
+    heads = {mark: _head(text, mark) for mark in marks or search.delimiters[-1]}
+    found = {mark: find_header(head, search.score) for mark, head in heads.items()}
+    delimiter = max(found, key=lambda mark: found[mark][0])
+    top = found[delimiter][1]
+    header = [cell.strip() for cell in heads[delimiter][top]] or [""]
+    require_at_most(MAX_COLUMNS, len(header), "columns", name)
     if re.search(f'[{delimiter}] +"', text[:HEAD_LENGTH]):
         text = re.sub(
             f'((?<![^{delimiter}\\r\\n ])"(?:[^"]|"")*")|(?<=[{delimiter}]) +', r"\1", text
         )
     data = text.encode()
     require_at_most(
-        MAX_ROWS, int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10)), "rows", path
+        MAX_ROWS, int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10)), "rows", name
     )
     columns, ragged = _split(data, delimiter, len(header))
     if b'"' in data:
         breaks = data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
         if breaks + (text[-1] not in "\r\n") > len(columns[0]):
-            _require_closed_quotes(text, delimiter, len(header), path)
+            _require_closed_quotes(text, delimiter, len(header), name)
     overlong = {
         row - top - 1: cells
         for row, cells in ragged.items()
         if row > top and "".join(cells[len(header) :]).strip()
     }
-    return Table(str(path), header, [column[top + 1 :] for column in columns], top + 2, overlong)
+    return Table(name, header, [column[top + 1 :] for column in columns], top + 2, overlong)
 
 
 def _rows(text: str, delimiter: str, strict: bool = False) -> Any:
@@ -105,7 +105,7 @@ def _split(data: bytes, delimiter: str, width: int) -> tuple[list[pa.Array], dic
     return [column.combine_chunks() for column in table.columns], ragged
 
 
-def _require_closed_quotes(text: str, delimiter: str, width: int, path: Path) -> None:
+def _require_closed_quotes(text: str, delimiter: str, width: int, name: str) -> None:
     """A stray quote swallows the rows after it, which then look like one cell with line breaks."""
     row = 1
     try:
@@ -116,4 +116,4 @@ def _require_closed_quotes(text: str, delimiter: str, width: int, path: Path) ->
                     raise csv.Error
             row += 1
     except csv.Error:
-        raise InputError(f'{path}, row {row}: a quote (") is not closed. Correct it.') from None
+        raise InputError(f'{name}, row {row}: a quote (") is not closed. Correct it.') from None
