@@ -123,7 +123,7 @@ def _from_lines(source: Source, agents: list[Any], encoding: str | None) -> list
         at for at, cells in enumerate(table.columns) if table.header[at] or filled_values(cells)
     ]
     lines = [unguarded(table.header[filled[0]]), *typed_names(table, filled[0])] if filled else []
-    names = [name for line in lines if (name := line.strip(",;| "))]
+    names = [name for line in lines if plain(name := line.strip(",;| "))]
     is_agent = find_names(names, agents) >= 0
     first_cells = [re.split(r"[,;|](?! )", name)[0] for name in names]
     if len(filled) > 1 or (~is_agent & (find_names(first_cells, agents) >= 0)).any():

@@ -16,11 +16,11 @@ from corrnet_abm.reading.cells.amounts import read_amounts
 from corrnet_abm.reading.cells.names import read_names
 from corrnet_abm.reading.cells.text import distinct, plain
 from corrnet_abm.reading.options import Options
-from corrnet_abm.reading.panel_columns import money_columns, months_in
+from corrnet_abm.reading.panel_columns import longer_periods, money_columns, period_columns
 from corrnet_abm.reading.periods import MAX_PERIODS
 from corrnet_abm.reading.stack import Stack
 from corrnet_abm.reading.table import Table
-from corrnet_abm.reading.total_labels import Says, mentions_total, names_say
+from corrnet_abm.reading.total_labels import Says, names_say, says
 from corrnet_abm.reading.totals import Lines, find_totals
 
 _MISSING = {"", "-", "\u2013", "na", "n/a", "nan", "null"}
@@ -35,6 +35,10 @@ class Grid:
     columns: list[int]
     cells: Floats  # NaN where blank or unreadable
     text_columns: list[int]
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.table.header[at] or f"column {at + 1}" for at in self.columns]
 
 
 @dataclass(frozen=True)
@@ -127,13 +131,12 @@ def _without_totals(grid: Grid, agent: Ints, names: pd.Index, options: Options) 
         options.bad_rows.add(fault, cells[row, is_period].sum())
         keep[row] = False
     is_sum = find_totals(replace(columns, cells=cells[keep].T), look_for_groups=False)
-    headings = [table.header[at] or table.label(at) for at in grid.columns]
-    periods = list(compress(headings, ~is_sum))
+    periods = list(compress(grid.labels, ~is_sum))
     if len(set(periods)) < len(periods):
         raise table.error("two columns name the same period")
     left_out: dict[str, list[Any]] = {
         "Rows left out as totals": (table.first_row + np.flatnonzero(is_total)).tolist(),
-        "Columns left out as totals": list(compress(headings, is_sum)),
+        "Columns left out as totals": list(compress(grid.labels, is_sum)),
         "Columns left out, which hold no money": [table.label(at) for at in grid.text_columns],
     }
     notices = [
@@ -145,11 +148,11 @@ def _without_totals(grid: Grid, agent: Ints, names: pd.Index, options: Options) 
 def _column_lines(grid: Grid, cells: Floats, options: Options) -> Lines:
     """A heading says "total" in so many words, or by naming a longer period than others do."""
     table = grid.table
-    labels = [table.header[at] or table.label(at) for at in grid.columns]
-    months = np.array([months_in(table.header[at]) for at in grid.columns])
-    if len(labels) > 1900:  # Among so many numbered periods, 2020 is not a year.
-        months[list(map(str.isdecimal, labels))] = 1
-    is_total = (months > months[months > 0].min(initial=12)) | list(map(mentions_total, labels))
+    headings, labels = [table.header[at] for at in grid.columns], grid.labels
+    periods = set(period_columns(headings))
+    is_total = longer_periods(headings) | [
+        not h or (says(h) > Says.NAME and at not in periods) for at, h in enumerate(headings)
+    ]
     lines = Lines(
         cells=cells.T,
         says=np.where(is_total, Says.TOTAL, Says.NAME),
@@ -158,8 +161,9 @@ def _column_lines(grid: Grid, cells: Floats, options: Options) -> Lines:
         place=lambda line: f"{table.name}, column {grid.columns[line] + 1}",
         starts=np.zeros(1, int),
     )
-    for line in np.flatnonzero((months == 0) & ~is_total & np.isnan(lines.answer)).tolist():
-        raise lines.doubt(line, "holds numbers, but names no period")
+    for line in np.flatnonzero(~is_total & np.isnan(lines.answer)).tolist():
+        if line not in periods:
+            raise lines.doubt(line, "holds numbers, but names no period")
     return lines
 
 

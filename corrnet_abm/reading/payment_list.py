@@ -1,41 +1,34 @@
 """A ledger from lists of payments: one-sided, or with payer and payee."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from corrnet_abm.compiled import Bools, Ints
 from corrnet_abm.errors import InputError
 from corrnet_abm.ledger.ledger import RUN_PERIODS_KEY, Ledger, Reading
-from corrnet_abm.reading.cells.dates import Dates, read_dates
-from corrnet_abm.reading.cells.names import read_names
-from corrnet_abm.reading.cells.text import as_text, joined, read_flags
+from corrnet_abm.reading.cells.text import read_flags
+from corrnet_abm.reading.entries import read_entries, stray_dates
 from corrnet_abm.reading.list_columns import is_from_a_run
 from corrnet_abm.reading.options import Options
-from corrnet_abm.reading.payment_rows import Entries, find_payments
-from corrnet_abm.reading.periods import assign_periods, spell, strays
-from corrnet_abm.reading.signs import apply_direction, read_net_amounts, with_direction
+from corrnet_abm.reading.payment_rows import find_payments
+from corrnet_abm.reading.periods import assign_periods, spell
 from corrnet_abm.reading.stack import Stack
 
-# A few dates this far from the rest, in days or in numbered periods, are taken for mistyped.
-MISTYPED_GAP = {"dates": 730, "numbers": 100}
 # A few dates this far from the rest are kept, and pointed out.
 NOTABLE_GAP = {"dates": 120, "numbers": 12}
 
 
 def read_list(rows: Stack, options: Options) -> Ledger:
-    rows, entries = _read_entries(rows, options)
+    rows, entries = read_entries(rows, options)
     keep, notices = find_payments(rows, entries, options)
     if not keep.any():
         raise InputError(" ".join([f"{rows.tables[0].name} has no payments to read.", *notices]))
     kept = slice(None) if keep.all() else keep
     dates = entries.dates.select(kept)
-    apart = _strays(rows, dates, NOTABLE_GAP)
+    apart = stray_dates(rows, dates, NOTABLE_GAP)
     if apart.any():
         fault = rows.fault("date")(np.flatnonzero(keep)[apart][0], "is far from the other dates")
         notices.append(f"{fault} It was kept, as one of {apart.sum():,} such; check them.")
@@ -72,37 +65,6 @@ def read_list(rows: Stack, options: Options) -> Ledger:
     )
 
 
-def _read_entries(rows: Stack, options: Options) -> tuple[Stack, Entries]:
-    """The cells of every row, and the rows with any column of directions that was found."""
-    roles = [role for role in ("payer", "payee", "agent") if role in rows.columns[0]]
-    with ThreadPoolExecutor(1) as beside:  # Arrow lets go of the interpreter while it works.
-        naming = beside.submit(read_names, joined([rows.cells(role) for role in roles]))
-        amount = read_net_amounts(rows, options.decimal)
-        dates = read_dates(
-            _date_cells(rows), options.date_format, rows.fault("date"), rows.stored_dates()
-        )
-    codes, names = naming.result()
-    dated = ~np.isnan(dates.values)
-    if options.find_direction:
-        rows = with_direction(rows, dated)
-    amount, unread = apply_direction(rows, amount, dated, is_named=not options.find_direction)
-    return rows, Entries(
-        dates=dates,
-        mistyped=_strays(rows, dates, MISTYPED_GAP),
-        amount=amount,
-        unread_direction=unread,
-        parties=dict(zip(roles, np.split(codes, len(roles)), strict=True)),
-        names=names,
-        flag=read_flags(rows.cells("flag")) if "flag" in rows.columns[0] else np.ones(len(amount)),
-    )
-
-
-def _strays(rows: Stack, dates: Dates, gaps: dict[str, int]) -> Bools:
-    if is_from_a_run(rows.tables[0]):  # Nobody typed a run's dates.
-        return np.zeros(len(dates.values), bool)
-    return strays(dates.values, gaps["numbers" if dates.unit == "period" else "dates"])
-
-
 def _run_periods(rows: Stack, last: int) -> pd.Index:
     """All the periods of a run, with those at either end in which nothing was paid."""
     stated = rows.tables[0].metadata.get(RUN_PERIODS_KEY, b"")
@@ -111,15 +73,6 @@ def _run_periods(rows: Stack, last: int) -> pd.Index:
 
 def _run_days(rows: Stack) -> NDArray[np.datetime64]:
     return np.asarray(rows.cells("day").to_numpy(zero_copy_only=False), "datetime64[D]")
-
-
-def _date_cells(rows: Stack) -> pa.Array:
-    """The dates. Where months stand beside a column of years, the two together."""
-    if "year" not in rows.columns[0]:
-        return rows.cells("date")
-    year, month = as_text(rows.cells("year")), as_text(rows.cells("date"))
-    is_bare = pc.match_substring_regex(month, r"^\s*(\d\d?|\pL+\.?)\s*$")
-    return pc.if_else(is_bare, pc.binary_join_element_wise(year, month, " "), month)
 
 
 def _institution_marks(rows: Stack, role: str) -> Bools:

@@ -1,34 +1,20 @@
 """Which rows of a list are payments, which are totals and notes, and which are bad."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import pandas as pd
 import pyarrow.compute as pc
 
 from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.errors import InputError, counted
-from corrnet_abm.reading.cells.dates import Dates
 from corrnet_abm.reading.cells.text import as_text, is_filled
+from corrnet_abm.reading.entries import Entries
+from corrnet_abm.reading.list_totals import as_lines
 from corrnet_abm.reading.options import Options
 from corrnet_abm.reading.signs import NO_DIRECTION
 from corrnet_abm.reading.stack import Stack
-from corrnet_abm.reading.total_labels import Says, mentions_total, names_say, says
-from corrnet_abm.reading.totals import Lines, find_totals
-
-
-@dataclass(frozen=True)
-class Entries:
-    """Every row of the files, each cell read where it can be."""
-
-    dates: Dates
-    mistyped: Bools  # whether the date is far from all the others
-    amount: Floats
-    unread_direction: Bools
-    parties: dict[str, Ints]  # by role
-    names: pd.Index
-    flag: Floats
+from corrnet_abm.reading.total_labels import Says, mentions_total, says
+from corrnet_abm.reading.totals import find_totals
 
 
 def find_payments(rows: Stack, entries: Entries, options: Options) -> tuple[Bools, list[str]]:
@@ -41,7 +27,7 @@ def find_payments(rows: Stack, entries: Entries, options: Options) -> tuple[Bool
     aside, labels = np.zeros(len(faulty), bool), {}
     for row in filled[(undated | nameless)[filled]].tolist():
         aside[row], labels[row] = _read_odd_row(rows, row, entries)
-    aside |= find_totals(_lines(rows, entries, labels, options))
+    aside |= find_totals(as_lines(rows, entries, labels, options))
     for row in filled[~aside[filled] & (entries.flag[filled] != 0)].tolist():
         role, reason = next((role, reason) for role, reason, found in faults if found[row])
         options.bad_rows.add(partial(rows.fault(role), row, reason), entries.amount[row])
@@ -86,55 +72,6 @@ def _read_odd_row(rows: Stack, row: int, entries: Entries) -> tuple[bool, str | 
     return False, labels[0] if labels else None if parties or texts["date"] else ""
 
 
-def _lines(rows: Stack, entries: Entries, odd: dict[int, str | None], options: Options) -> Lines:
-    """The rows as the rule for totals sees them. `odd` has the labels of `_read_odd_row`."""
-    sides, by_name = list(entries.parties.values()), names_say(entries.names)
-    said, answer = np.zeros(len(entries.amount), np.int8), np.full(len(entries.amount), np.nan)
-    if by_name.any():
-        said = np.maximum.reduce([by_name[codes] for codes in sides])
-    if len(sides) == 2 and by_name.any():  # Two different parties make a payment likelier.
-        two = (sides[0] >= 0) & (sides[1] >= 0) & (sides[0] != sides[1])
-        said[two & (said == Says.EITHER)] = Says.LIKELY_NAME
-    labels = _remarks_saying_total(rows)
-    said[list(labels)] = np.maximum(said[list(labels)], Says.EITHER)
-    incomplete = {row: label for row, label in odd.items() if label is not None}
-    said[list(incomplete)] = Says.TOTAL
-    labels |= incomplete
-    if options.totals.labels:
-        by_answer = np.append(options.totals.about(entries.names), np.nan)
-        answer = np.fmax.reduce([by_answer[codes] for codes in sides])
-        answer[list(labels)] = options.totals.about(labels.values())
-    _settle_incomplete_rows(answer, incomplete, entries)
-
-    def label(row: int) -> str:
-        code = max((codes[row] for codes in sides), key=lambda code: (by_name[code], code >= 0))
-        return labels[row] if row in labels else str(entries.names[code])
-
-    cells = np.where(np.isnan(entries.amount), 0, entries.amount)[:, None]
-    return Lines(cells, said, answer, label, rows.place, rows.starts)
-
-
-def _settle_incomplete_rows(answer: Floats, labels: dict[int, str], entries: Entries) -> None:
-    """Rows that lack a date or a party cannot be kept, so keeping a firm of their name leaves them
-    to the rule. And where an amount is unreadable no sum can be checked, so their label decides."""
-    labelled = np.array([row for row, label in labels.items() if label], int)
-    answer[labelled[answer[labelled] == 0]] = np.nan
-    if len(labelled) and (np.isnan(entries.amount) & ~np.isnan(entries.dates.values)).any():
-        answer[labelled] = 1
-
-
-def _remarks_saying_total(rows: Stack) -> dict[int, str]:
-    """By row: the cell of a spare column, such as a description, that says only "Subtotal"."""
-    found: dict[int, str] = {}
-    for spare in rows.spare_columns():
-        cells = spare.cells("spare")
-        if cells.type in ("string", "large_string"):
-            is_label = pc.match_substring_regex(cells, r"(?i)^ *(grand|sub)?[- ]?total\W*$")
-            at = pc.indices_nonzero(is_label)
-            found |= zip(at.to_pylist(), map(str.strip, cells.take(at).to_pylist()), strict=True)
-    return found
-
-
 def _faults(rows: Stack, entries: Entries, date_format: str | None) -> list[tuple[str, str, Bools]]:
     """Each way that a row can be bad: the role at fault, the reason, and the rows that have it."""
     shifted, unread = np.zeros(len(entries.amount), bool), np.isnan(entries.amount)
@@ -154,6 +91,11 @@ def _faults(rows: Stack, entries: Entries, date_format: str | None) -> list[tupl
         ("amount", "seems to run on into the next column", _spilt(rows, entries.amount)),
         ("date", f"is not a {kind}", np.isnan(entries.dates.values)),
         ("date", "is far from all other dates, and looks mistyped", entries.mistyped),
+        (
+            "date",
+            "is a quarter among shorter periods, and may be their total",
+            entries.dates.quarters_among_shorter(),
+        ),
         *credits,
         ("amount", "is not a number", unread),
         ("direction", no_side, entries.unread_direction),

@@ -20,14 +20,22 @@ def strays(values: Floats, least_gap: float) -> Bools:
     known = values[~np.isnan(values)]
     if len(known) < 5 or np.ptp(known) <= least_gap:
         return np.zeros(len(values), bool)
-    tally = pd.Series(known).value_counts(sort=False).sort_index()
-    points, counts = tally.index.to_numpy(), tally.to_numpy()
+    points, counts = _tally(known)
     few = max(1, int(STRAY_SHARE * len(known)))
     low, high = np.searchsorted(counts.cumsum(), [few + 1, len(known) - few])
     wide = np.flatnonzero(np.diff(points) > max(least_gap, points[high] - points[low]))
     first = points[max(wide[wide < low], default=-1) + 1]
     last = points[min(wide[wide >= high], default=-1)]
     return np.asarray((values < first) | (values > last))
+
+
+def _tally(values: Floats) -> tuple[Floats, Ints]:
+    """As `np.unique` with counts, but quicker for whole numbers that lie close together."""
+    lowest = values.min()
+    if values.max() - lowest > 1e6:
+        return np.unique(values, return_counts=True)
+    counts = np.bincount((values - lowest).astype(np.intp))
+    return lowest + np.flatnonzero(counts), counts[counts > 0]
 
 
 def assign_periods(dates: Dates, unit: str | None, usual: Bools) -> tuple[Ints, pd.Index, str]:

@@ -21,6 +21,7 @@ _OPPOSITES = {
     "o out outgoing outflow outbound outward sent": "i in incoming inflow inbound inward received",
     "payment purchase sale invoice charge debit": "refund reversal return creditnote credit",
     "payment expense expenditure withdrawal": "receipt income deposit",
+    "paid pay spent spend": "received receive refunded",
     "ausgang ausgabe belastung lastschrift": "eingang einnahme gutschrift",
     "af cargo saida salida gasto despesa dare": "bij abono entrada ingreso receita avere",
     "+ 1": "- -1",
@@ -32,8 +33,9 @@ _SIGN_OF = {
     for word in words.split()
 }
 _HEADING = re.compile(
-    r".*\b(direction|sign|vorzeichen|richtung|sens|sentido|signo|d c|c d|dr ?cr|cr ?dr|s h|in out|"
-    r"af bij|soll haben|debit (or )?credit|credit (or )?debit|cdt dbt|is (debit|credit|refund))\b.*"
+    r".*\b(direction|sign(?! ?off)|vorzeichen|richtung|sens|sentido|signo|d c|c d|dr ?cr|cr ?dr|"
+    r"s h|in out|af bij|soll haben|debit (or )?credit|credit (or )?debit|cdt dbt|"
+    r"is (debit|credit|refund))\b.*"
 )
 _CARD_HEADING = re.compile(r".*\b(card|method|mode|funding|tender|payment type)\b.*")
 
@@ -63,7 +65,9 @@ def with_direction(rows: Stack, dated: Bools) -> Stack:
     columns = rows.columns
     for spare in rows.spare_columns():
         heading = spare.heading("spare")
-        if not _gives_direction(heading, spare.cells("spare"), dated & spare.has("spare")):
+        if not _gives_direction(
+            heading, spare.cells("spare"), dated & spare.has("spare"), "payer" in columns[0]
+        ):
             continue
         if any(
             "direction" in own and other for own, other in zip(columns, spare.columns, strict=True)
@@ -91,16 +95,16 @@ def apply_direction(
         meaning[words == ""] = -sides.pop()  # Only one side is marked, so blanks are the other.
     sign = np.where(told, meaning[codes], 1.0)
     unread = np.isnan(sign)
-    if len(set(np.sign(amount * sign)[told & (np.abs(amount * sign) > 0)].tolist())) < 2 and (
-        (amount[told] < 0).any() or told[dated].all()
-    ):
+    signed = (amount * sign)[told]
+    is_one_way = not ((signed > 0).any() and (signed < 0).any())
+    if is_one_way and ((amount[told] < 0).any() or told[dated].all()):
         return amount, unread  # The amounts have their signs already, or all go one way.
     if not is_named and (reason := _reason_to_ask(rows, amount[told])):
         raise _doubt(rows, "direction", reason)
     return np.where(unread, amount, amount * sign), unread
 
 
-def _gives_direction(heading: str, cells: pa.Array, among: Bools) -> bool:
+def _gives_direction(heading: str, cells: pa.Array, among: Bools, is_two_sided: bool) -> bool:
     """Whether a column's heading says so, or its values are mostly two opposite words."""
     is_headed = bool(_HEADING.fullmatch(plain(heading)))
     sample = filled_values(cells.take(np.arange(0, len(cells), len(cells) // 300 + 1)))
@@ -110,22 +114,23 @@ def _gives_direction(heading: str, cells: pa.Array, among: Bools) -> bool:
     words = [_word(text) for text in spellings.to_pylist()]
     found = set(words) - {""}
     if is_headed:
-        return len(set(words)) > 1 or bool(found & _SIGN_OF.keys())
+        return 1 < len(set(words)) < 6 or bool(found & _SIGN_OF.keys())
     if found in ({"cr"}, {"crdt"}, {"credit"}, {"refund"}, {"dr"}):
         return "" in words
     known = (found & _SIGN_OF.keys()) - {"1", "-1"}
+    if is_two_sided and known != found:  # These are kinds of payment, and the parties give the way.
+        return False
     is_pair = any(all(known & set(side.split()) for side in pair) for pair in _OPPOSITES)
     share = float(np.isin(words, list(known))[codes].mean()) if known else 0
     return is_pair and (2 * len(known) > len(found) or share > 0.8 or {"debit", "credit"} <= known)
 
 
 def _word(text: str) -> str:
-    is_sign = text in ("+", "-", "1", "-1")
-    return (
-        text
-        if is_sign
-        else re.sub("^(money|cash|paid)(?=in$|out$)", "", plain(text).replace(" ", ""))
-    )
+    """A cell as one word, in the singular if that is a known one."""
+    if text in _SIGN_OF:
+        return text
+    word = re.sub("^(money|cash|paid)(?=in$|out$)", "", plain(text).replace(" ", ""))
+    return word[:-1] if len(word) > 4 and word[:-1] in _SIGN_OF and word[-1] in "sn" else word
 
 
 def _reason_to_ask(rows: Stack, amount: Floats) -> str:

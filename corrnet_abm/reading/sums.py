@@ -74,7 +74,9 @@ def _heads_at_depth(cells: Floats, order: Ints, depth: int) -> list[int]:
         if length > depth:
             sums.update(own[own != 0].tolist())
         at += length + 1
-    return heads if len(sums) >= 3 else []
+    if sums and spare_lines == 2:  # In a panel that is all groups, groups of one count as well.
+        sums.update(cells[order[heads]].ravel().tolist())
+    return heads if len(sums - {0}) >= 3 else []
 
 
 def _run_summing_to(wanted: Floats, cells: Floats, lines: Ints) -> int:

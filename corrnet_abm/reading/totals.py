@@ -6,6 +6,7 @@ cells is the sum of a run of other lines. A line with an ordinary name is kept. 
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -50,6 +51,10 @@ class Lines:
     place: Callable[[int], str]
     starts: Ints  # the first line of each file
 
+    @cached_property
+    def has_money(self) -> Bools:
+        return np.asarray(self.cells.any(axis=1))
+
     def doubt(self, line: int, reason: str) -> InputError:
         label = self.label(line)
         return InputError(
@@ -60,12 +65,15 @@ class Lines:
 
 def find_totals(lines: Lines, look_for_groups: bool = True) -> Bools:
     """By line: whether it is a total. One that has no label and does not add up is no total."""
-    said = np.where(np.isnan(lines.answer), lines.says, Says.NAME)
-    is_total = (said == Says.TOTAL) | (lines.answer == 1)
-    is_total |= _totals_named_like_agents(lines, said, is_total)
+    said = lines.says * np.isnan(lines.answer)  # What the user has answered says nothing more.
+    is_total = lines.answer == 1
+    labelled = np.flatnonzero(said)
+    if len(labelled):
+        is_total |= said == Says.TOTAL
+        is_total |= _totals_named_like_agents(lines, said, is_total)
     if look_for_groups:
         is_total |= _group_totals(lines, is_total)
-    labelled = np.flatnonzero((said == Says.TOTAL) & lines.cells.any(axis=1))
+    labelled = labelled[(said[labelled] == Says.TOTAL) & lines.has_money[labelled]]
     if len(labelled):
         sums = Sums(lines.cells, is_total, lines.starts)
         for line, length in zip(labelled.tolist(), sums.usual_runs(labelled), strict=True):
@@ -83,7 +91,7 @@ def _totals_named_like_agents(lines: Lines, said: Ints, is_total: Bools) -> Bool
     """
     found = np.zeros(len(said), bool)
     for kind in (Says.EITHER, Says.LIKELY_NAME):
-        some = np.flatnonzero((said == kind) & lines.cells.any(axis=1))
+        some = np.flatnonzero((said == kind) & lines.has_money)
         if not len(some):
             continue
         sums = Sums(lines.cells, is_total | found, lines.starts)
@@ -103,8 +111,8 @@ def _totals_named_like_agents(lines: Lines, said: Ints, is_total: Bools) -> Bool
 def _group_totals(lines: Lines, is_total: Bools) -> Bools:
     """A pivot table names each group as it names an agent. An answer for the first settles all."""
     found = np.zeros(len(is_total), bool)
-    is_unlabelled = ~is_total | (lines.says == Says.NAME)
-    rest = np.flatnonzero(is_unlabelled & lines.cells.any(axis=1))
+    is_unlabelled = ~(is_total & (lines.says > 0))
+    rest = np.flatnonzero(is_unlabelled & lines.has_money)
     for order in (rest, rest[::-1]):
         while len(heads := np.sort(order[group_heads(lines.cells, order)])):
             if np.isnan(lines.answer[heads[0]]):

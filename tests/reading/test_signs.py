@@ -13,6 +13,8 @@ def sided(heading, words, amounts=(100, 40, 25)):
     "text",
     [
         sided("x", ["Debit", "credit", "DEBIT"]),
+        sided("x", "SHS") + "Total,,165,\n",
+        sided("x", ["Ausgaben", "Einnahmen", "Ausgaben"]),
         sided("x", ["Af", "Bij", "Af"]),
         sided("Type", ["Payment", "Refund", "Payment"]),
         sided("", ["", "CR", ""]),

@@ -48,6 +48,10 @@ def dated(rows):
         (",Jan,Feb\nAnn,10,30\nBob,20,40\n,30,70\n", 100),
         ("name,Nov 2022,Dec 2022,2022,Jan 2023,2023,YTD\na,10,20,30,50,50,80\n", 80),
         ("name,Q1,Q2,H1,Q3,Q4,H2,FY23\na,10,20,30,50,70,120,150\n", 150),
+        ("Jan,Feb,name\n10,30,Ann\n20,40,Bob\n30,70,Total\n", 100),
+        ("name,2010/11,2011/12,2012/13\na,10,20,30\n", 60),
+        ("name,W1,W2,Jan,W3,W4,Feb,\na,10,20,30,40,50,90,120\n", 120),
+        ("name,2020-01-01,Feb 2020,Mar 2020\na,10,20,30\n", 60),
         ("name,1,2,3,Q1 2020\na,10,20,30,60\n", 60),
         ("name,Supplier ID,Town,Jan,Feb,Mar\na,1234,Leeds,10,20,30\n", 60),
     ],
@@ -68,6 +72,9 @@ def test_totals_go_and_agents_stay(text, total):
         ("name,Jan,Feb\nAnn,10,30\nBob,20,40\nTotal,300,700\n", "Total", 100, 1100),
         ("name,Jan,Feb\nAnn,10,30\nBob,20,40\nTotal North,30,70\n", "Total North", 100, 200),
         ("name,1,2\na,10,30\nb,20,40\nNorth,30,70\nc,5,2\nd,7,7\nSouth,12,9\n", "North", 121, 242),
+        ("name,1,2\nN,30,70\na,10,30\nb,20,40\nS,5,2\nc,5,2\n", "N", 107, 214),
+        ("name,1,2\na,10,30\nb,20,40\nCombined,30,70\n", "Combined", 100, 200),
+        (dated("Ann,100;Bo,70;Ann,50;Ann Total,150"), "Ann Total", 220, 370),
         ("name,Opening,1,2,3\na,9,1,2,3\n", "Opening", 6, 15),
         ("name,Jan,Febuary,Mar,Apr\na,1,2,3,4\n", "Febuary", 8, 10),
         ("name,2022,Jan 2023,Feb 2023\na,900,20,30\n", "2022", 50, 950),
@@ -78,6 +85,15 @@ def test_doubt_is_named_and_settled_either_way(text, label, without, kept):
         read(text)
     assert read(text, totals=f"{label}=yes").total == without
     assert read(text, totals=[f"{label}=no"]).total == kept
+
+
+def test_a_lists_quarters_are_not_counted_beside_their_months():
+    text = HEAD + "2020-01,a,15\n2020-02,a,5\n2020Q1,a,20\n"
+    with pytest.raises(cn.InputError, match="a quarter among shorter"):
+        read(text)
+    assert read(text, skip_bad_rows=True).panel().to_numpy().tolist() == [[15, 5]]
+    with pytest.raises(cn.InputError, match="Q1=yes"):
+        read(dated("a,15;b,5;Q1,20;a,7;b,9;Q2,16"))
 
 
 def test_groups_within_groups_are_never_counted_twice():

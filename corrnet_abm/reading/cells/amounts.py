@@ -140,8 +140,8 @@ def _one_currency(shapes: list[Shape], codes: Ints, fault: Fault) -> str:
 
 def _decide_mark(text: pa.Array, decimals: Ints, codes: Ints, fault: Fault, currency: str) -> int:
     """0 for a decimal point and 1 for a comma: whichever more of the column needs."""
-    fits = decimals >= 0
-    votes = np.bincount(codes) @ (fits & ~fits[:, ::-1])
+    fits, counts = decimals >= 0, np.bincount(codes)
+    votes = counts @ (fits & ~fits[:, ::-1])
     in_doubt = fits.all(axis=1) & (decimals[:, 0] != decimals[:, 1])
     if in_doubt.any() and not votes.any():  # 0.125 has no thousands to separate
         votes += [pc.sum(pc.match_substring_regex(text, rf"^\D*0\{m}\d")).as_py() for m in ".,"]
@@ -149,7 +149,7 @@ def _decide_mark(text: pa.Array, decimals: Ints, codes: Ints, fault: Fault, curr
         # These currencies have no third decimal. Pounds and dollars never group with points.
         is_whole = (decimals[in_doubt] == 0).all(axis=0) & [True, currency not in ("GBP", "USD")]
         votes += is_whole
-    mark, counts = int(votes[1] > votes[0]), np.bincount(codes)
+    mark = int(votes[1] > votes[0])
     # Sums with three decimals are rare, so one typo must not turn every 3,200 into 3.2.
     outvoted = counts @ (in_doubt & (decimals[:, mark] == 3)) > 5 * votes[mark]
     if in_doubt.any() and (votes[0] == votes[1] or outvoted):

@@ -93,3 +93,9 @@ def date_unit(text: str) -> str | None:
     """What a single date is exact to, or None if the text is no date."""
     days, unit = readings_of(re.sub(CLOCK, "", text))
     return None if np.isnan(days).all() else unit
+
+
+def are_fiscal_years(texts: list[str]) -> bool:
+    """Whether all are like 2010/11. Alone, that one would be a month."""
+    spans = [re.fullmatch(r"([0-9]{4})[-/]([0-9]{2})", text) for text in texts if text]
+    return len(spans) > 1 and all(s and (int(s[1]) + 1) % 100 == int(s[2]) for s in spans)

@@ -12,7 +12,14 @@ from numpy.typing import NDArray
 
 from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.errors import InputError
-from corrnet_abm.reading.cells.date_spellings import CLOCK, ORDERS, UNITS, day_number, readings_of
+from corrnet_abm.reading.cells.date_spellings import (
+    CLOCK,
+    ORDERS,
+    UNITS,
+    are_fiscal_years,
+    day_number,
+    readings_of,
+)
 from corrnet_abm.reading.cells.text import Fault, as_text, distinct
 
 _UNIX_TIME = r"^([3-9]\d{8}|[1-3]\d{9})(\d{3})?(\.\d+(e0)?)?$"  # seconds or milliseconds, from 1979
@@ -23,17 +30,25 @@ _DATE_AND_HOUR = r"^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d([0-5]\d)?$"
 class Dates:
     values: Floats  # by row: days since 1970 or the period's number; NaN if unreadable
     unit: str  # what all of them are exact to: one of UNITS, or "period" for numbers
-    has_day: Bools  # by row: False where a cell gives only a month, say
+    exact_to: Ints  # by row: the position of its own unit in UNITS
 
     def select(self, rows: Bools | slice) -> "Dates":
-        return Dates(self.values[rows], self.unit, self.has_day[rows])
+        exact_to = self.exact_to[rows]
+        unit = self.unit if self.unit == "period" else UNITS[exact_to.max()]
+        return Dates(self.values[rows], unit, exact_to)
+
+    def quarters_among_shorter(self) -> Bools:
+        is_quarter = self.exact_to == UNITS.index("quarter")
+        return np.asarray(
+            is_quarter & (is_quarter.any() and (~is_quarter & ~np.isnan(self.values)).any())
+        )
 
     def days(self) -> NDArray[np.datetime64] | None:
         """Each row's day, or NaT; None if no row has one."""
-        if not self.has_day.any():
+        if self.exact_to.all():
             return None
         days = self.values.astype(np.int64).view("datetime64[D]")
-        days[~self.has_day] = np.datetime64("NaT", "D")
+        days[self.exact_to > 0] = np.datetime64("NaT", "D")
         return days
 
 
@@ -51,21 +66,20 @@ def read_dates(cells: pa.Array, date_format: str | None, fault: Fault, stored: B
     days = np.array([days for days, _ in readings], float).reshape(-1, len(ORDERS))
     is_date = ~np.isnan(days).all(axis=1)
     numbers = np.array([_period_number(text) for text in texts], float)
-    no_days = np.zeros(len(codes), bool)
+    no_days = np.full(len(codes), UNITS.index("year"), np.int8)
     if counts @ (~np.isnan(numbers) & ~is_date) > counts @ is_date:
         if np.nanmin(numbers) >= 10_101:
             row = int(np.argmax(~np.isnan(numbers[codes])))
             reason = "is too large for a period number"
             raise InputError(f'{fault(row, reason)} Give its form, as in `date_format="%d%m%Y"`.')
         return Dates(numbers[codes], "period", no_days)
-    spans = [re.fullmatch(r"([0-9]{4})[-/]([0-9]{2})", text) for text in texts if text]
-    if len(spans) > 1 and all(span and (int(span[1]) + 1) % 100 == int(span[2]) for span in spans):
-        years = np.array([day_number(text[:4], 1, 1) for text in texts])  # such as 2005/06
+    if are_fiscal_years(texts):
+        years = np.array([day_number(text[:4], 1, 1) for text in texts])
         return Dates(years[codes], "year", no_days)
     units = [unit for _, unit in readings]
     values = days[:, _decide_order(days, codes, texts, fault)][codes]
-    has_day = np.array([unit == "day" for unit in units], bool)[codes]
-    return Dates(values, max(units, key=UNITS.index, default="day"), has_day)
+    exact_to = np.array([UNITS.index(unit) for unit in units], np.int8)[codes]
+    return Dates(values, max(units, key=UNITS.index, default="day"), exact_to)
 
 
 def _without_clock(codes: Ints, spellings: pa.Array) -> tuple[Ints, list[str]]:
@@ -93,7 +107,7 @@ def _by_format(codes: Ints, spellings: pa.Array, date_format: str, stored: Bools
         values[stored] = np.array([_strptime(text[:10], "%Y-%m-%d") for text in texts])[
             codes[stored]
         ]
-    return Dates(values, unit, stored | (unit == "day"))
+    return Dates(values, unit, ~stored * UNITS.index(unit))
 
 
 def _unit_of(date_format: str) -> str:

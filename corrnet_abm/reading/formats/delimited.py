@@ -28,7 +28,7 @@ def read_delimited(name: str, content: bytes, search: Search) -> Table:
     text = decode(content, name, search.encoding)
     if not text or text.isspace():
         raise InputError(f"{name} is empty.")
-    if "\0" in text[:100]:
+    if text[:100].count("\0") > 2:  # as in UTF-16 with no byte-order mark
         raise InputError(f"{name} is not plain text. Save it as UTF-8, or name its `encoding`.")
     marks = [mark for mark in search.delimiters if mark in text[:HEAD_LENGTH]]
     heads = {mark: _head(text, mark) for mark in marks or search.delimiters[-1]}
