@@ -1,6 +1,6 @@
 // A file input that also takes a drop. A file past the limit is reported by size, and not sent.
 function render({ model, el }) {
-  el.innerHTML = '<label class="picker"><input type="file"><b>Choose a ledger</b><span>or drop it here: CSV, TSV, xlsx or Parquet</span></label>';
+  el.innerHTML = '<label class="picker"><input type="file"><b>Choose a ledger</b><span>or drop it here: CSV, a workbook or Parquet</span></label>';
   const input = el.querySelector("input");
   input.onchange = async () => {
     const [file] = input.files;
