@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 import corrnet_abm as cn
 from corrnet_abm.cli.options import Column, DateFormat, Encoding, Format, Output, Overwrite, Seed
@@ -21,6 +21,7 @@ METHODS = (
 
 
 def detect(
+    context: Context,
     files: Annotated[list[Path], Argument(help="CSV, workbooks or Parquet, read as one.")],
     method: Annotated[str, Option(help=f"{METHODS}, or module:name.")] = "information",
     components: Annotated[
@@ -88,7 +89,7 @@ def detect(
 
     detector = _detector(method, {"n_components": components, "threshold": threshold})
     inputs = [*files, *filter(None, [truth, aliases, exclude])]
-    _require_free([*filter(None, [report, suggest_aliases])], inputs, overwrite)
+    _claim(context, report, suggest_aliases, inputs, overwrite)
     ledger = cn.read_ledger(
         files,
         date=date,
@@ -133,15 +134,20 @@ def detect(
     show(output, f"{verdict} {CAUTION}", detection.ranking, facts, [top_table(detection, top)])
 
 
-def _require_free(outputs: list[Path], inputs: list[Path], overwrite: bool) -> None:
-    from corrnet_abm.files import require_unused
+def _claim(
+    context: Context, report: Path | None, aliases: Path | None, inputs: list[Path], overwrite: bool
+) -> None:
+    from corrnet_abm.files import REPORT, claimed
+    from corrnet_abm.reading.aliases import ALIAS_TABLE
 
     taken = {path.resolve() for path in inputs}
-    for path in outputs:
+    for path, kind in [(report, REPORT), (aliases, ALIAS_TABLE)]:
+        if path is None:
+            continue
         if path.resolve() in taken:
             raise InputError(f"{path} is one of the inputs or outputs. Choose another name.")
         taken.add(path.resolve())
-        require_unused(path, overwrite)
+        context.with_resource(claimed(path, kind, overwrite))
 
 
 def _suggest_aliases(ledger: "cn.Ledger", path: Path, overwrite: bool) -> None:

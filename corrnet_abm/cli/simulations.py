@@ -3,7 +3,7 @@
 import gc
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 import corrnet_abm as cn
 from corrnet_abm.cli.options import (
@@ -22,6 +22,7 @@ from corrnet_abm.cli.output import notice, progress_bar, show
 
 
 def run(
+    context: Context,
     scenario_name: ScenarioName = "brazil",
     out: Folder = None,
     seed: Seed = 0,
@@ -37,13 +38,13 @@ def run(
 ) -> None:
     """Simulate a scenario, rank its ledger, and say whether the hubs were found."""
     from corrnet_abm.experiments.world import World
-    from corrnet_abm.files import require_replaceable, unused_folder
+    from corrnet_abm.files import RUN, claimed_folder
 
     if not model:  # Our run makes little garbage, and looking for it slows the imports by a third.
         gc.disable()
     scenario = scenario_from(scenario_name, settings, model)
-    if out:
-        require_replaceable(out, "run.json", overwrite)
+    label = f"{scenario.name}-seed{seed}"
+    folder = context.with_resource(claimed_folder(out, label, RUN, overwrite))
     with progress_bar(f"Simulating {scenario.name}") as progress:
         simulation = World.of(model, network).start(scenario, seed)
         while simulation.running and simulation.period != until:
@@ -52,7 +53,6 @@ def run(
     with progress_bar("Ranking") as progress:
         result = cn.Run.of(simulation, budget, progress)
     with progress_bar("Writing"):
-        folder = out or unused_folder(f"{scenario.name}-seed{seed}")
         cn.save_run(result, folder, overwrite)
 
     from corrnet_abm.report.run_page import score_table

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
 import corrnet_abm as cn
 from corrnet_abm.cli.options import (
@@ -60,12 +60,12 @@ def sweep(
     """Run a grid of scenarios on the same seeds. The same command resumes it."""
     from zlib import crc32
 
-    from corrnet_abm.files import results_folder
+    from corrnet_abm.files import default_folders
 
     scenario, design = scenario_from(scenario_name, settings, model), pairs("--vary", vary)
     measures = [name.strip() for names in measure or [] for name in names.split(",")]
     mark = crc32(repr((scenario, design, measures, seed, model, network)).encode())
-    folder = out or results_folder(f"sweep-{mark:08x}-{scenario.name}")
+    folder = out or next(default_folders(f"sweep-{mark:08x}-{scenario.name}"))
     try:
         with _resources("Sweeping", jobs, cluster) as resources:
             result = cn.sweep(
@@ -99,6 +99,7 @@ def sweep(
 
 
 def validate(
+    context: Context,
     scenario_name: ScenarioName = "brazil",
     replicates: Replicates = 20,
     method: Annotated[
@@ -117,7 +118,7 @@ def validate(
 ) -> None:
     """Score every detector against the truth, over many seeds."""
     scenario = scenario_from(scenario_name, settings, model)
-    _require_free(out, "validate", overwrite)
+    folder = _claim(context, out, "validate", scenario.name, overwrite)
     with _resources("Validating", jobs, cluster) as resources:
         result = cn.validate(
             scenario,
@@ -129,13 +130,14 @@ def validate(
             network=network,
             **resources,
         )
-    _save(result, out, scenario.name, overwrite)
+    _save(result, folder, overwrite)
     tables = {"summary": result.summary(), "differences": result.differences()}
     facts = {"best_baseline": result.best_baseline, "ceiling": result.ceiling, **tables}
     show(output, result.verdict(), tables["summary"], facts, [result.overview()])
 
 
 def critical(
+    context: Context,
     scenario_name: ScenarioName = "brazil",
     replicates: Annotated[int, Option(help="Runs per rate; fewer past 1,000 scandals.")] = 1000,
     size: Annotated[
@@ -157,10 +159,10 @@ def critical(
     from corrnet_abm.experiments.transition import SIZES
 
     scenario = scenario_from(scenario_name, settings)
-    _require_free(out, "critical", overwrite)
+    folder = _claim(context, out, "critical", scenario.name, overwrite)
     with _resources("Growing networks", jobs, cluster) as resources:
         result = cn.critical(scenario, replicates, sizes=size or SIZES, seed=seed, **resources)
-    _save(result, out, scenario.name, overwrite)
+    _save(result, folder, overwrite)
     facts = {
         "scandals": scenario.growth.scandals,
         "critical_rate": result.critical_rate,
@@ -170,6 +172,7 @@ def critical(
 
 
 def fit(
+    context: Context,
     file: Annotated[
         str, Argument(help="A case list, a TOML file of summary figures, brazil or spain.")
     ],
@@ -188,14 +191,15 @@ def fit(
     output: Output = Format.TABLE,
 ) -> None:
     """Calibrate the growth rule to a real network, and write it as a scenario."""
-    from corrnet_abm.files import require_unused, unused_folder
+    from corrnet_abm.files import FIT_REPORT, FITTED_SCENARIO, claimed
 
-    path = out or unused_folder(f"fit-{Path(file).stem}") / "scenario.toml"
+    path = out or _claim(context, None, "fit", Path(file).stem, overwrite) / "scenario.toml"
     if path.suffix.lower() != ".toml" or path.resolve() == Path(file).resolve():
         raise InputError(f"--out must name a .toml file other than the input, not {path}.")
     report = path.with_suffix(".html")
-    for each in (path, report):
-        require_unused(each, overwrite)
+    if out:
+        context.with_resource(claimed(path, FITTED_SCENARIO, overwrite))
+        context.with_resource(claimed(report, FIT_REPORT, overwrite))
     with _resources("Fitting", jobs, cluster) as resources:
         result = cn.fit(
             file,
@@ -225,6 +229,7 @@ def fit(
 
 
 def compare(
+    context: Context,
     scenario_names: Annotated[
         list[str],
         Argument(
@@ -245,13 +250,13 @@ def compare(
 ) -> None:
     """Compare policies on paired seeds."""
     scenarios = [_with_own_settings(text, settings, model) for text in scenario_names]
-    _require_free(out, "compare", overwrite)
+    folder = _claim(context, out, "compare", scenarios[0].name, overwrite)
     with _resources("Comparing", jobs, cluster) as resources:
         result = cn.compare(
             scenarios, replicates, seed=seed, model=model, network=network, **resources
         )
     summary = result.summary()
-    _save(result, out, scenarios[0].name, overwrite)
+    _save(result, folder, overwrite)
     show(output, result.verdict(), summary, {"reference": result.reference, "summary": summary})
 
 
@@ -274,17 +279,14 @@ def _resources(label: str, jobs: int | None, cluster: str | None) -> Iterator["R
         yield {"jobs": jobs, "cluster": cluster, "progress": progress}
 
 
-def _require_free(out: Path | None, kind: str, overwrite: bool) -> None:
-    """Check the place for a study's folder before the work, and not after it."""
-    from corrnet_abm.files import require_replaceable
+def _claim(context: Context, out: Path | None, command: str, name: str, overwrite: bool) -> Path:
+    """The folder for a study's results, held until the command ends."""
+    from corrnet_abm.files import claimed_folder, folder_kind
 
-    if out:
-        require_replaceable(out, f"{kind}.json", overwrite)
+    claim = claimed_folder(out, f"{command}-{name}", folder_kind(command), overwrite)
+    return context.with_resource(claim)
 
 
-def _save(result: "Study", out: Path | None, name: str, overwrite: bool) -> None:
-    from corrnet_abm.files import unused_folder
-
-    folder = out or unused_folder(f"{result.kind}-{name}")
+def _save(result: "Study", folder: Path, overwrite: bool) -> None:
     cn.save(result, folder, overwrite)
     notice(f"The report is {folder / 'report.html'}\n")

@@ -83,7 +83,10 @@ def resolve(method: Method) -> InformationRanking | Callable[[Ledger], Any]:
             raise unknown("detector", method, DETECTORS)
         detector = DETECTORS[method] if method in DETECTORS else import_named(method)
     if isinstance(detector, type):
-        detector = detector()
+        try:
+            detector = detector()
+        except TypeError as error:
+            raise InputError(f"{method} cannot be used as a detector: {error}.") from None
     if isinstance(detector, InformationRanking):
         return detector
     if hasattr(detector, "fit"):

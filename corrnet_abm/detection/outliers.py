@@ -14,17 +14,19 @@ def outlier_scores(model: Any, ledger: Ledger) -> Floats:
     from sklearn.base import clone
 
     model = clone(model)
-    if model.get_params().get("random_state", 0) is None:
-        model.set_params(random_state=0)
+    # In a pipeline, each step has a seed of its own, named step__random_state.
+    seeds = {name: seed for name, seed in model.get_params().items() if "random_state" in name}
+    model.set_params(**{name: 0 for name, seed in seeds.items() if seed is None})
     table = features(ledger)
     # Models that sample rows must meet them in an order that owes nothing to names.
     order = np.lexsort(table.T)
     model.fit(table[order])
     scores = np.empty(len(table))
-    if hasattr(model, "decision_scores_"):
-        scores[order] = model.decision_scores_
-    elif hasattr(model, "negative_outlier_factor_"):
-        scores[order] = -model.negative_outlier_factor_
+    last = model[-1] if hasattr(model, "steps") else model
+    if hasattr(last, "decision_scores_"):
+        scores[order] = last.decision_scores_
+    elif hasattr(last, "negative_outlier_factor_"):
+        scores[order] = -last.negative_outlier_factor_
     else:
         scores[order] = -model.score_samples(table[order])
     return scores

@@ -27,6 +27,8 @@ def with_stability(
         raise InputError("Stability is about the core set, so it needs the method information.")
     if not 1 <= resamples <= MAX_RESAMPLES:
         raise InputError(f"The resamples must number from 1 to {MAX_RESAMPLES:,}, not {resamples}.")
+    if seed < 0:
+        raise InputError(f"The seed must be a whole number from 0 up, not {seed}.")
     ranker = InformationRanking(detection.ranker.n_components_, detection.ranker.threshold)
     panel = detection.ledger.panel().to_numpy()
     stays = np.zeros(len(panel))

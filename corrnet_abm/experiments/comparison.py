@@ -55,7 +55,7 @@ class Comparison:
         95% interval; and `narrowing`, how many times wider that would be without pairing."""
         final = _long(self.series.groupby(["scenario", "replicate"], sort=False).tail(1))
         keys = ["scenario", "outcome"]
-        means = mean_intervals(final, keys).set_index(keys)
+        means = mean_intervals(final, keys, bounded=False).set_index(keys)
         gaps = paired_differences(final, "scenario", self.reference, ["outcome"]).set_index(keys)
         widths = means["high"] - means["low"]
         unpaired = np.sqrt((widths**2).add(widths[self.reference] ** 2, level="outcome"))

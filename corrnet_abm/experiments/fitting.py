@@ -18,7 +18,7 @@ from corrnet_abm.compiled import Floats
 from corrnet_abm.errors import InputError
 from corrnet_abm.execution.replicates import Resources, in_stages, replicate, replicate_seed
 from corrnet_abm.experiments.observed import Observed, observe
-from corrnet_abm.files import write_text
+from corrnet_abm.files import FITTED_SCENARIO, write_text
 from corrnet_abm.network.growth import grow
 from corrnet_abm.network.measures import NETWORK_MEASURES
 from corrnet_abm.network.network import Network
@@ -79,7 +79,7 @@ class Fit:
             f"# growth.{name}: 95% interval {low:.4g} to {high:.4g}\n"
             for name, low, high in self.parameters[["low", "high"]].itertuples()
         ]
-        write_text(Path(path), "".join(notes) + to_toml(self.scenario), overwrite)
+        write_text(Path(path), "".join(notes) + to_toml(self.scenario), FITTED_SCENARIO, overwrite)
 
 
 def fit(

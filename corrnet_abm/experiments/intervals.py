@@ -7,12 +7,23 @@ import pandas as pd
 from scipy.special import stdtrit
 
 
-def mean_intervals(table: pd.DataFrame, by: Sequence[str], value: str = "value") -> pd.DataFrame:
-    """For each group: mean, low and high (Student's t), and the number of runs with a value."""
-    stats = table.groupby(list(by), sort=False)[value].agg(["mean", "sem", "count"])
+def mean_intervals(
+    table: pd.DataFrame, by: Sequence[str], value: str = "value", bounded: bool = True
+) -> pd.DataFrame:
+    """For each group: mean, low and high (Student's t), and the number of runs with a value.
+
+    If `bounded`, an interval stops at 0 where no value is negative, and also at 1 where no value
+    is above that. So those of shares, counts and money hold only possible values.
+    """
+    stats = table.groupby(list(by), sort=False)[value].agg(["mean", "sem", "count", "min", "max"])
     half = stdtrit(np.maximum(stats["count"] - 1, 1), 0.975) * stats["sem"]
-    columns = {"mean": stats["mean"], "low": stats["mean"] - half, "high": stats["mean"] + half}
-    return pd.DataFrame(columns | {"runs": stats["count"]}).reset_index()
+    low, high = stats["mean"] - half, stats["mean"] + half
+    if bounded:
+        never_negative = stats["min"] >= 0
+        low = low.mask(never_negative & (low < 0), 0.0)
+        high = high.mask(never_negative & (stats["max"] <= 1) & (high > 1), 1.0)
+    columns = {"mean": stats["mean"], "low": low, "high": high, "runs": stats["count"]}
+    return pd.DataFrame(columns).reset_index()
 
 
 def paired_differences(
@@ -22,4 +33,5 @@ def paired_differences(
     keys, is_reference = [*by, "replicate"], table[arm] == reference
     base = table.loc[is_reference, [*keys, "value"]].rename(columns={"value": "base"})
     pairs = table[~is_reference].merge(base, on=keys)
-    return mean_intervals(pairs.assign(value=pairs["value"] - pairs["base"]), [arm, *by])
+    gaps = pairs.assign(value=pairs["value"] - pairs["base"])
+    return mean_intervals(gaps, [arm, *by], bounded=False)

@@ -15,9 +15,23 @@ from corrnet_abm.network.network import Network
 from corrnet_abm.reading.cases import read_cases
 from corrnet_abm.reading.networks import shared_cases
 from corrnet_abm.reading.sources import Source
+from corrnet_abm.scenario.parameters import MAX_SCANDAL_SIZE
 
 BUILT_IN = {path.stem: path for path in Path(__file__).with_name("figures").glob("*.toml")}
 MAX_CASES = 100_000
+# The values that a figure can take, where they are not all those from 0 up.
+RANGES = {
+    "giant_fraction": (0, 1),
+    "second_fraction": (0, 0.5),
+    "clustering": (0, 1),
+    "recidivist_share": (0, 1),
+    "three_scandal_share": (0, 1),
+    "assortativity": (-1, 1),
+    "modularity": (-0.5, 1),
+    "mean_path": (1, np.inf),
+    "line_slope": (-np.inf, np.inf),
+    "line_intercept": (-np.inf, np.inf),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +49,10 @@ class Figures(BaseModel, extra="allow", allow_inf_nan=False):
     __pydantic_extra__: dict[str, float]
     people: int = Field(ge=2)
     recidivists: int = Field(ge=0)
-    size_counts: list[tuple[Annotated[int, Field(ge=2)], Annotated[int, Field(ge=1)]]] = []
-    scandals: int = Field(0, le=MAX_CASES)
+    size_counts: list[
+        tuple[Annotated[int, Field(ge=2, le=MAX_SCANDAL_SIZE)], Annotated[int, Field(ge=1)]]
+    ] = []
+    scandals: int = 0
     seats: int = 0
 
     @model_validator(mode="after")
@@ -44,6 +60,12 @@ class Figures(BaseModel, extra="allow", allow_inf_nan=False):
         if self.size_counts:
             self.scandals = sum(count for _, count in self.size_counts)
             self.seats = sum(size * count for size, count in self.size_counts)
+        if self.scandals > MAX_CASES:
+            raise ValueError(f"{self.scandals:,} scandals is past the limit of {MAX_CASES:,}")
+        for name, value in self.__pydantic_extra__.items():
+            low, high = RANGES.get(name, (0, np.inf))
+            if not low <= value <= high:
+                raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value:g}")
         if not 0 < 2 * self.scandals < self.seats + bool(self.size_counts):
             raise ValueError("give size_counts, or scandals and more than twice as many seats")
         if not self.recidivists <= min(self.people, self.seats - self.people):

@@ -7,12 +7,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from corrnet_abm import __version__
 from corrnet_abm.errors import InputError
-from corrnet_abm.files import write_text
+from corrnet_abm.files import ANY_FILE, write_text
 
 FORMAT = 2
 LIBRARIES = (
-    "corrnet-abm",
     "mesa",
     "numpy",
     "numba",
@@ -25,9 +25,11 @@ LIBRARIES = (
 
 
 def write_manifest(path: Path, facts: Mapping[str, Any]) -> None:
-    versions = {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
-    manifest = {"format_version": FORMAT, **facts, "versions": versions}
-    write_text(path, json.dumps(manifest, indent=2, allow_nan=False) + "\n", overwrite=True)
+    versions = {"corrnet-abm": __version__, "python": platform.python_version()}
+    versions |= {name: version(name) for name in LIBRARIES}
+    manifest = {"format_version": FORMAT, "versions": versions, **facts}
+    text = json.dumps(manifest, indent=2, allow_nan=False) + "\n"
+    write_text(path, text, ANY_FILE, overwrite=True)
 
 
 def read_manifest(path: Path) -> dict[str, Any]:

@@ -52,6 +52,8 @@ class StoredRun(Run):
 def load_run(folder: str | Path) -> Run:
     """Open a folder that `corrnet run` or `save_run` wrote."""
     folder = Path(folder).resolve()
+    payments = folder / "payments.parquet"
+    stamp = _stamp(payments)
     manifest = read_manifest(folder / "run.json")
     methods = [method for method in manifest["scores"] if method != "chance"]
     run = StoredRun(load_scenario(folder / "scenario.toml"), manifest["seed"])
@@ -62,9 +64,10 @@ def load_run(folder: str | Path) -> Run:
         run.ledger = _read_ledger(folder / "ledger.parquet", len(run.series))
         run.network = Network.from_memberships(pd.read_parquet(folder / "memberships.parquet"))
         run.rankings = {m: pd.read_parquet(folder / "rankings" / f"{m}.parquet") for m in methods}
-        run.payment_batches = partial(_read_payments, folder / "payments.parquet")
+        run.payment_batches = partial(_read_payments, payments, stamp)
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"{folder} is damaged: {error}") from None
+    _require_unchanged(payments, stamp)
     return run
 
 
@@ -116,8 +119,25 @@ def _write_payments(batches: Iterator[pd.DataFrame], path: Path) -> None:
             writer.write_table(table)
 
 
-def _read_payments(path: Path) -> Iterator[pd.DataFrame]:
+def _stamp(path: Path) -> tuple[int, ...]:
+    """Changes when the file is replaced or written to."""
+    if not path.exists():
+        return ()
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _require_unchanged(path: Path, stamp: tuple[int, ...]) -> None:
+    if _stamp(path) != stamp:
+        raise InputError(f"{path.parent} has changed since this run was loaded. Load it again.")
+
+
+def _read_payments(path: Path, stamp: tuple[int, ...]) -> Iterator[pd.DataFrame]:
+    """Payments may not fit in memory, so they stay on disk until they are asked for."""
+    if not path.exists():
+        raise InputError(f"There is no file {path}.")
     with pq.ParquetFile(path) as file:
+        _require_unchanged(path, stamp)
         for group in range(file.num_row_groups):
             yield file.read_row_group(group).to_pandas()
 
@@ -134,8 +154,7 @@ def _graphml(network: Network) -> Iterator[str]:
     data = "".join(f'<data key="{name}">{{}}</data>' for name in people)
     for row in people.itertuples():
         yield f'<node id="{{}}">{data}</node>\n'.format(*row).lower()
-    ties = network.ties()
-    for start in range(0, len(ties), 100_000):
-        pairs = ties[start : start + 100_000].tolist()
+    for ties in network.tie_batches():
+        pairs = ties.tolist()
         yield "".join(f'<edge source="{one}" target="{other}"/>\n' for one, other in pairs)
     yield "</graph>\n</graphml>\n"

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtrc
 
 from corrnet_abm.detection.detectors import BASELINES, DETECTORS
 from corrnet_abm.errors import InputError
@@ -96,20 +97,30 @@ class Run(Trial):
         if self.rankings["information"].empty:
             return "The ledger is too thin for the information ranking: nobody's payments vary."
         found, hubs = self.scores.round(1), self.truth["hub"].sum()
-        share = found.loc["information", "hubs"] / min(hubs, self.budget)
-        answer = "found" if share >= 0.8 else "partly found" if share >= 0.5 else "did not find"
 
         def counts(method: str) -> str:
             return f"{found.loc[method, 'recidivists']:,g} and {found.loc[method, 'hubs']:,g}"
 
         recidivists, top_hubs = found.loc["information", ["recidivists", "hubs"]]
         return (
-            f"The information ranking {answer} the hubs. Its top {self.budget:,} hold "
+            f"The information ranking {self._answer()}. Its top {self.budget:,} hold "
             f"{recidivists:,g} of the {self.network.n_recidivists:,} recidivists and {top_hubs:,g} "
             f"of the {hubs:,} hubs. Chance would give {counts('chance')}; ranking by volume gives "
             f"{counts('volume')}; the best baseline, {self.best_baseline}, gives "
             f"{counts(self.best_baseline)}; and broker gives {counts('broker')}."
         )
+
+    def _answer(self) -> str:
+        """A top so large that a random one would do much the same has found nothing."""
+        found, by_chance = self.scores.loc[["information", "chance"], "hubs"]
+        hubs = int(self.truth["hub"].sum())
+        share = found / min(hubs, self.budget)
+        if share < 0.5:
+            return "did not find the hubs"
+        luck = bdtrc(round(found) - 1, hubs, self.budget / len(self.truth))  # of finding as many
+        if found < 2 * by_chance or luck > 0.05:
+            return "is not clearly better than chance with a top of this size"
+        return "found the hubs" if share >= 0.8 else "partly found the hubs"
 
 
 def run(

@@ -63,6 +63,13 @@ def score(scores: pd.Series, wanted: pd.Series, budget: int = DEFAULT_BUDGET) ->
     require_budget(budget)
     if not isinstance(scores, pd.Series) or not isinstance(wanted, pd.Series):
         raise InputError('Give two Series by agent, such as detection.scores and truth["hub"].')
+    if not (scores.index.is_unique and wanted.index.is_unique):
+        raise InputError("Each agent may appear only once, in the scores and in the truth.")
+    if len(unclear := wanted[~wanted.astype(object).isin([True, False, 1, 0])]):
+        raise InputError(
+            f"The truth must be True or False, but for agent {unclear.index[0]} it is "
+            f"{unclear.tolist()[0]!r}. Fill in such values, or drop those agents."
+        )
     if scores.index.dtype != wanted.index.dtype:  # A ledger read from a file has ids as text.
         scores, wanted = scores.rename(str), wanted.rename(str)
     if len(scores) and not scores.index.isin(wanted.index).any():

@@ -29,7 +29,7 @@ from corrnet_abm.experiments.measures import (
 )
 from corrnet_abm.experiments.provenance import FORMAT, read_manifest, write_manifest
 from corrnet_abm.experiments.world import ModelLike, NetworkLike, Origin, World
-from corrnet_abm.files import import_named, is_occupied, staged, write_text
+from corrnet_abm.files import ANY_FILE, import_named, is_occupied, staged, write_text
 from corrnet_abm.randomness import as_seed
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
 from corrnet_abm.scenario.loading import to_toml
@@ -159,7 +159,7 @@ def _prepare(folder: Path) -> Path:
 def _claim(folder: Path, scenario: Scenario, identity: Mapping[str, Any], journal: Journal) -> None:
     """Record the design, or check that it is the one that the folder's rows came from."""
     if not journal.tasks():
-        write_text(folder / "scenario.toml", to_toml(scenario), overwrite=True)
+        write_text(folder / "scenario.toml", to_toml(scenario), ANY_FILE, overwrite=True)
         write_manifest(folder / "sweep.json", identity)
         return
     manifest = read_manifest(folder / "sweep.json")
@@ -190,5 +190,5 @@ def _write_tables(result: Sweep, folder: Path) -> None:
     )
     for name, frame in tables.items():
         table = pa.Table.from_pandas(frame, preserve_index=False)
-        with staged(folder / f"{name}.parquet", overwrite=True) as draft:
+        with staged(folder / f"{name}.parquet", ANY_FILE, overwrite=True) as draft:
             pq.write_table(table.replace_schema_metadata({"format_version": str(FORMAT)}), draft)

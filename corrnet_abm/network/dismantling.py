@@ -1,6 +1,6 @@
 """How fast the giant component falls as people are removed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,7 @@ def dismantle(network: Network, order: str | Iterable[Any], rng: Seed = 0) -> pd
         luck = np.random.default_rng(as_seed(rng)).random(network.n_people)
         removed = np.lexsort((luck, -ORDERS[order](network)))
     else:
+        _require_ids(order)
         removed = pd.Index(network.agents).get_indexer(pd.Index(list(order)).unique())
         if len(removed) and (removed < 0).all():
             raise InputError("None of the ids to remove is in the network. Are they text or not?")
@@ -51,6 +52,19 @@ def dismantle(network: Network, order: str | Iterable[Any], rng: Seed = 0) -> pd
     largest = _rebuild(np.append(staying, removed[::-1]), starts, scandals, network.n_scandals)
     shares = largest[::-1][: len(removed) + 1] / max(network.n_people, 1)
     return pd.Series(shares, name="giant_fraction").rename_axis("removed")
+
+
+def _require_ids(order: Iterable[Any]) -> None:
+    """Scores by agent, or a whole ranking, would otherwise be read as a list of ids."""
+    # A column of ids is whole numbers or text, and is not itself labelled by agent.
+    are_scores = isinstance(order, pd.Series) and (
+        order.dtype.kind in "fb" or order.index.name == "agent" or order.index.dtype.kind == "O"
+    )
+    if are_scores or isinstance(order, pd.DataFrame | Mapping):
+        raise InputError(
+            'Give the ids to remove, in order, and not scores: ranking["agent"], or '
+            "scores.sort_values(ascending=False).index."
+        )
 
 
 @kernel

@@ -6,7 +6,7 @@ into one weighted node, which leaves a graph far smaller than that of people.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -136,7 +136,9 @@ def growth_history(network: Network, points: int = 200) -> "pd.DataFrame":
 
     people, recidivists = _running_counts(network)
     stops = np.unique(np.linspace(1, network.n_scandals, points).round().astype(int))
-    largest = np.array([np.append(network.up_to(stop).component_sizes(), 0)[:2] for stop in stops])
+    stops = stops[: network.n_scandals]  # A network with no scandals has no history.
+    sizes = [np.append(network.up_to(stop).component_sizes(), 0)[:2] for stop in stops]
+    largest = np.array(sizes, int).reshape(-1, 2)
     columns = {
         "people": people[stops - 1],
         "recidivists": recidivists[stops - 1],
@@ -163,7 +165,7 @@ def measure(network: Network) -> "pd.Series":
     return pd.Series({name: function(network) for name, function in NETWORK_MEASURES.items()})
 
 
-NETWORK_MEASURES: dict[str, Callable[[Network], float]] = {
+_OF_SOME_PEOPLE: dict[str, Callable[[Network], float]] = {
     "people": lambda network: network.n_people,
     "mean_degree": mean_degree,
     "giant_fraction": Network.giant_fraction,
@@ -179,4 +181,16 @@ NETWORK_MEASURES: dict[str, Callable[[Network], float]] = {
     "most_scandals": lambda network: int(network.record.max()),
     "line_slope": lambda network: recidivism_line(network)[0],
     "line_intercept": lambda network: recidivism_line(network)[1],
+}
+_ZERO_IF_EMPTY = ("people", "recidivists", "most_scandals", "giant_fraction", "second_fraction")
+
+
+def _of_any_network(name: str, network: Network) -> float:
+    if network.n_scandals:
+        return _OF_SOME_PEOPLE[name](network)
+    return 0 if name in _ZERO_IF_EMPTY else float("nan")
+
+
+NETWORK_MEASURES: dict[str, Callable[[Network], float]] = {
+    name: partial(_of_any_network, name) for name in _OF_SOME_PEOPLE
 }

@@ -1,6 +1,6 @@
 """The membership table of a simulated or a real network."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
     from scipy.sparse import csr_array
+
+TIES_IN_A_BATCH = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,16 +156,27 @@ class Network:
 
     def adjacency(self) -> "csr_array":
         """People by people: the scandals that they share. The diagonal is their record."""
+        return self._scandals_of_people @ self._scandals_of_people.T
+
+    @cached_property
+    def _scandals_of_people(self) -> "csr_array":
         from scipy.sparse import csr_array
 
         entries = (np.ones(len(self.holder), np.int32), (self.seat_person, self.seat_scandal))
-        seats = csr_array(entries, (self.n_people, self.n_scandals))
-        return seats @ seats.T
+        return csr_array(entries, (self.n_people, self.n_scandals))
 
     def ties(self) -> NDArray[Any]:
         """A row of two ids for each pair of co-offenders."""
-        pairs = np.column_stack(self.adjacency().nonzero())
-        return np.asarray(self.agents[pairs[pairs[:, 0] < pairs[:, 1]]])
+        return np.concatenate(list(self.tie_batches()))
+
+    def tie_batches(self) -> Iterator[NDArray[Any]]:
+        """`ties` in batches, since one scandal of 10,000 people has 50 million."""
+        members = self._scandals_of_people.T.tocsr()
+        batch = np.cumsum(self.degree) // TIES_IN_A_BATCH
+        for people in np.split(np.arange(self.n_people), np.flatnonzero(np.diff(batch)) + 1):
+            rows, others = (self._scandals_of_people[people] @ members).nonzero()
+            pairs = np.column_stack([people[rows], others])
+            yield self.agents[pairs[pairs[:, 0] < pairs[:, 1]]]
 
     def to_networkx(self) -> "nx.Graph":
         """The graph of co-offenders, with the columns of `people` as node attributes."""

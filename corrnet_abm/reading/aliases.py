@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corrnet_abm.errors import InputError, counted, listed
-from corrnet_abm.files import write_text
+from corrnet_abm.files import Kind, write_text
 from corrnet_abm.ledger.ledger import Ledger
 from corrnet_abm.ledger.names import CODE, find_names
 from corrnet_abm.reading.cells.names import guarded, read_names, unguarded
@@ -20,6 +20,7 @@ from corrnet_abm.reading.sources import Source, read_tables
 from corrnet_abm.reading.table import Search, Table
 
 _COLUMNS = Roles({"name": ("name",), "same_as": ("same as",)}, {})
+ALIAS_TABLE = Kind("table of aliases", "name,same_as")
 _LEGAL_FORM = re.compile(
     r"( (and )?(ltda?|limited|p ?l ?c|inc|incorporated|l ?l ?[cp]|co|company|corp|corporation|gmbh|"
     r"s ?[al]|ag|[bn] ?v))+$"
@@ -56,11 +57,9 @@ def _stem(name: str) -> str:
 
 def write_aliases(table: pd.DataFrame, path: Path, overwrite: bool = False) -> None:
     """Write CSV whose names and accents survive a spreadsheet. It replaces only such a file."""
-    if overwrite and path.exists():
-        read_aliases(path, None)  # This stops at any other kind of file.
     names = {column: table[column].map(guarded) for column in _COLUMNS.usual}
     text = table.assign(**names).to_csv(index=False, lineterminator="\n")
-    write_text(path, "\ufeff" + text, overwrite)
+    write_text(path, "\ufeff" + text, ALIAS_TABLE, overwrite)
 
 
 def typed_names(table: Table, column: int) -> list[str]:

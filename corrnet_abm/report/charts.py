@@ -16,7 +16,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from corrnet_abm.files import write_text
+from corrnet_abm.errors import InputError
+from corrnet_abm.files import Kind, write_text
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = (
@@ -39,6 +40,7 @@ FIXED_COLOURS = {
 MAX_POINTS = 200
 CARD = (4.9, 3.3)  # inches
 
+_SVG = Kind("corrnet chart", '<svg stroke-linejoin="round"')
 _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "corrnet",
@@ -74,7 +76,7 @@ def as_svg[**P](draw: Callable[P, Figure]) -> Callable[P, str]:
             draw(*arguments, **keywords).savefig(text, format="svg", metadata=metadata)
         # A style element would apply to the whole page, and make the browser restyle all of it.
         svg = re.sub("<style.*?</style>", "", text.getvalue().partition("<svg")[2], count=1)
-        return f'<svg stroke-linejoin="round"{svg}'
+        return _SVG.mark + svg
 
     return chart
 
@@ -103,7 +105,7 @@ def _colours(labels: Iterable[str]) -> dict[str, str]:
 
 def _label_axis(axis: mpl.axis.Axis, labels: pd.Index, count: int) -> None:
     """Ticks that show `labels` at the positions 0, 1, 2, ..."""
-    ticks = range(0, len(labels), -(-len(labels) // count) or 1)
+    ticks = range(0, len(labels), -(-len(labels) // max(count, 1)) or 1)
     names = [labels[at] for at in ticks]
     axis.set_ticks(
         ticks, [short(name) if isinstance(name, float) else _clip(name) for name in names]
@@ -218,8 +220,10 @@ def heat_map(
 
 
 def save(chart: str, path: str | Path) -> None:
-    """Write a chart to an SVG file, in place of any that is there."""
-    write_text(Path(path), chart, overwrite=True)
+    """Write a chart to an SVG file, in place of any earlier chart there."""
+    if Path(path).suffix.lower() != ".svg":
+        raise InputError(f"A chart is saved as SVG, so its name must end in .svg, unlike {path}.")
+    write_text(Path(path), chart, _SVG, overwrite=True)
 
 
 def thinned(curve: pd.Series) -> pd.Series:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 import pandas as pd
 
 from corrnet_abm.errors import InputError
-from corrnet_abm.files import require_replaceable, require_unused, staged, write_text
+from corrnet_abm.files import FIT_REPORT, REPORT, RUN, claimed, folder_kind, staged, write_text
 from corrnet_abm.report.page import Page
 from corrnet_abm.report.tables import to_csv
 
@@ -61,7 +61,7 @@ def page_of(result: object) -> Page:
 
 def write_report(result: object, path: str | Path, overwrite: bool = False) -> None:
     """Write the HTML page for a run, a detection or a study."""
-    write_text(Path(path), page_of(result).html(), overwrite)
+    write_text(Path(path), page_of(result).html(), REPORT, overwrite)
 
 
 def save(result: Any, path: str | Path, overwrite: bool = False) -> None:
@@ -78,27 +78,24 @@ def save_run(run: "Run", folder: str | Path, overwrite: bool = False) -> None:
     """Write a run's folder, report included. It appears whole or not at all."""
     from corrnet_abm.experiments.run_folder import write_run
 
-    require_replaceable(Path(folder), "run.json", overwrite)
-    with staged(Path(folder), overwrite) as draft:
+    with staged(Path(folder), RUN, overwrite) as draft:
         write_run(run, draft)
         write_report(run, draft / "report.html")
 
 
 def _save_fit(fit: "Fit", path: str | Path, overwrite: bool) -> None:
-    report = Path(path).with_suffix(".html")
-    require_unused(report, overwrite)
-    fit.save(path, overwrite)
-    write_report(fit, report, overwrite)
+    with claimed(Path(path).with_suffix(".html"), FIT_REPORT, overwrite) as report:
+        fit.save(path, overwrite)
+        write_report(fit, report, overwrite)
 
 
 def _save_study(study: Study, folder: str | Path, overwrite: bool) -> None:
     from corrnet_abm.experiments.provenance import write_manifest
 
-    manifest = f"{study.kind}.json"
-    require_replaceable(Path(folder), manifest, overwrite)
-    with staged(Path(folder), overwrite) as draft:
+    kind = folder_kind(study.kind)
+    with staged(Path(folder), kind, overwrite) as draft:
         write_report(study, draft / "report.html")
         facts = {"seed": study.seed, **study.origin._asdict(), "verdict": study.verdict()}
-        write_manifest(draft / manifest, facts)
+        write_manifest(draft / kind.manifest, facts)
         for name, table in study.tables().items():
             (draft / f"{name}.csv").write_text(to_csv(table), encoding="utf-8")

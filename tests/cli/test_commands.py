@@ -78,6 +78,7 @@ def test_detect_reports_resamples_and_scores(corrnet):
             f"validate {SMALL} --replicates 2 --method sklearn.svm:OneClassSVM --out o",
             "o/report.html",
         ),
+        ("validate --replicates 1 --set periods=1 --out o", "o/report.html"),
         ("critical --replicates 5 --size 30 --out o", "o/report.html"),
         ("fit brazil --simulations 1000 --out o.toml", "o.html"),
         (
@@ -108,6 +109,9 @@ def test_studies_print_each_format_and_write_a_report(corrnet, line, report, for
         ("detect table.csv --method volume --components 2", "belong to"),
         ("detect table.csv --report table.csv --overwrite", "one of the inputs"),
         ("detect table.csv --report table.csv/r.html", "table.csv"),
+        ("detect table.csv --stability 2 --seed -1", "seed"),
+        ("detect table.csv --method datetime:date", "cannot be used as a detector"),
+        ("run --set growth.size_counts=[[2,99999999999999999999]]", "growth.size_counts"),
         ("compare brazil", "at least two"),
     ],
 )

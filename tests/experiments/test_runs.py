@@ -100,3 +100,20 @@ def test_extreme_scenarios_run_save_and_open(small, overrides):
     cn.save_run(result, "run")
     assert cn.load_run("run").verdict() == result.verdict()
     assert "nan" not in result.verdict()
+
+
+def test_a_loaded_run_never_gives_the_payments_of_another(result, small):
+    cn.save_run(result, "run")
+    loaded = cn.load_run("run")
+    cn.save_run(cn.run(small, 4), "run", overwrite=True)
+    with pytest.raises(cn.InputError, match="has changed since"):
+        loaded.payments()
+
+
+def test_the_verdict_is_judged_against_chance(result):
+    everyone = len(result.truth)
+    for budget in (100_000, everyone * 3 // 4):
+        assert "found the hubs" not in cn.Run.of(result.model, budget).verdict()
+    perfect = cn.Run.of(result.model, 10)
+    perfect.rankings["information"] = perfect.truth["hub"].rename("score").astype(int).reset_index()
+    assert perfect.verdict().startswith("The information ranking found the hubs")

@@ -62,3 +62,20 @@ def test_amlsim_gives_its_known_scores(data, method, expected):
     scores = cn.detect(cn.read_ledger(data / "ledgers/amlsim-transactions.csv"), method).scores
     found = score_known(scores, cn.read_known(data / "ledgers/amlsim-accounts.csv", ()), 20)
     assert found["average_precision"] == pytest.approx(expected, abs=0.005)
+
+
+def test_intervals_hold_only_possible_values():
+    values = {"share": [0.05, 0.95], "money": [3, 900], "signed": [-0.1, 0.9]}
+    table = pd.DataFrame(values).melt(var_name="arm", ignore_index=False)
+    found = mean_intervals(table, ["arm"]).set_index("arm")
+    assert found.loc["share", ["low", "high"]].tolist() == [0, 1]
+    assert found.loc["money", "low"] == 0 and found.loc["money", "high"] > 900
+    assert found.loc["signed", "low"] < -1 and found.loc["signed", "high"] > 1
+    gaps = paired_differences(table.reset_index(names="replicate"), "arm", "signed", [])
+    assert (gaps["low"] < 0).all()
+
+
+@pytest.mark.parametrize("unclear", [np.nan, None, pd.NA, "no", 0.5])
+def test_a_truth_that_is_neither_yes_nor_no_is_refused(unclear):
+    with pytest.raises(cn.InputError, match="for agent 2"):
+        cn.score(pd.Series([3, 2, 1]), pd.Series([True, False, unclear]))
