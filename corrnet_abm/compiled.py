@@ -18,13 +18,22 @@ type Bools = NDArray[np.bool_]
 
 def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first use, and keep the machine code on disk for later processes."""
+    return _compile(function, error_model="numpy")
+
+
+def unordered_kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
+    """A kernel that may add up numbers in any order. It is faster, and rounding may differ."""
+    return _compile(function, error_model="numpy", fastmath={"reassoc", "contract"})
+
+
+def _compile[**P, R](function: Callable[P, R], **options: Any) -> Callable[P, R]:
     # Numba notices edits to a kernel's own file only. It names the cache after the function, so
     # this name makes it notice edits to the kernels and constants that the file imports too.
     function.__qualname__ += "_" + _digest(Path(function.__code__.co_filename))
     try:
-        compiled = numba.njit(cache=True, error_model="numpy")(function)
+        compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # There is no folder to write to, so each process compiles for itself.
-        compiled = numba.njit(error_model="numpy")(function)
+        compiled = numba.njit(**options)(function)
     return cast(Callable[P, R], compiled)
 
 

@@ -187,6 +187,7 @@ def _facts(detection: "cn.Detection") -> dict[str, Any]:
         fitted = {
             "components": ranker.n_components_,
             "explained_variance_ratio": ranker.explained_variance_ratio_,
+            "captured_shares": ranker.captured_shares_,
             "captured_share": ranker.captured_share_,
             "total_information": ranker.total_information_,
             "covariance": ranker.covariance_estimator_,

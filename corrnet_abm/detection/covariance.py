@@ -1,128 +1,173 @@
-"""The leading eigenpairs of a covariance with missing data, without holding all of it.
+"""The leading eigenpairs of a covariance with missing data.
 
 The covariance is equation (2) of "A Statistical Method for Corrupt Agents Detection",
 arXiv:1707.04461: C = (Y Yᵀ) / (N Nᵀ) cell by cell, where N marks the observed cells of Y.
+Here Y is a sparse array of deviations that stores exactly the observed cells, zeros included.
 """
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
+from sklearn.utils.extmath import row_norms
 
-from corrnet_abm.compiled import Bools, Floats
+from corrnet_abm.compiled import Floats, Ints, kernel, unordered_kernel
+from corrnet_abm.detection.eigenpairs import NEGLIGIBLE, Enough, by_iteration, of_factor, of_matrix
 
 MAX_EXACT_ROWS = 20_000
 LANDMARKS = 6_000
 SMALL = 300  # up to this many rows, a full decomposition is the quickest
-TILE = 512
-MAX_STORED_BYTES = 1_000_000_000  # tiles past this are computed again for each product
-SPARE = 4  # extra vectors in a block, which speed up the last one wanted
-TOLERANCE = 1e-10
-MAX_BASIS = 240
+STRIP = 1024  # C is built and multiplied this many columns at a time, to suit the processor's cache
+DENSE_SHARE = 0.25  # with this share of cells observed, dense products are the quicker
 
-# Given eigenvectors in columns, how many of them the caller will use.
-type Enough = Callable[[Floats], int]
-type Marks = NDArray[np.float32]
+# C is held in single precision, which halves its time and memory and keeps seven digits of a cell.
+type Singles = NDArray[np.float32]
 
 
 def leading_eigenpairs(
-    deviations: Floats, observed: Bools, count: int, enough: Enough
+    deviations: csr_array, count: int, enough: Enough
 ) -> tuple[Floats, Floats, str]:
     """Up to `count` positive eigenvalues, their vectors, and "exact" or "landmark"."""
-    marks = observed.astype(np.float32)
+    rows = deviations.shape[0]
     estimator = "exact"
-    if (observed == observed[0]).all():
-        values, vectors = _from_factor(deviations / np.sqrt(observed[0].sum()), count)
-    elif len(deviations) <= MAX_EXACT_ROWS:
-        values, vectors = _exact(deviations, marks, count, enough)
+    if _all_share_periods(deviations):  # Then C is Y Yᵀ over the number of those periods.
+        factor = deviations.data.reshape(rows, -1)
+        values, vectors = of_factor(factor, count)
+        values = values / factor.shape[1]
     else:
-        values, vectors = _from_landmarks(deviations, marks, count)
-        estimator = "landmark"
-    positive = values > TOLERANCE * values[0]
+        unit = np.linalg.norm(deviations.data)  # In this unit, single precision cannot overflow.
+        if rows <= MAX_EXACT_ROWS:
+            values, vectors = _exact(deviations / unit, count, enough)
+        else:
+            values, vectors = _from_landmarks(deviations / unit, count)
+            estimator = "landmark"
+        values = values * unit**2
+    positive = values > NEGLIGIBLE * values[0]
     return values[positive], vectors[:, positive], estimator
 
 
-def _tile(
-    deviations: Floats, marks: Marks, rows: slice, columns: slice | NDArray[np.intp]
-) -> Floats:
-    products = deviations[rows] @ deviations[columns].T
-    overlaps = marks[rows] @ marks[columns].T
-    products /= np.maximum(overlaps, 1, out=overlaps)  # Without overlap the product is 0 already.
-    return products
+def variances(deviations: csr_array) -> Floats:
+    """The diagonal of C. Every row must have an observed cell."""
+    return np.asarray(row_norms(deviations, squared=True) / np.diff(deviations.indptr))
 
 
-def _largest(symmetric: Floats, count: int) -> tuple[Floats, Floats]:
-    values, vectors = np.linalg.eigh(symmetric)
-    return values[::-1][:count], vectors[:, ::-1][:, :count]
+def _all_share_periods(deviations: csr_array) -> bool:
+    counts, periods = np.diff(deviations.indptr), deviations.indices
+    return bool(
+        np.ptp(counts) == 0 and (periods.reshape(len(counts), -1) == periods[: counts[0]]).all()
+    )
 
 
-def _from_factor(factor: Floats, count: int) -> tuple[Floats, Floats]:
-    """The eigenpairs of factor factorᵀ, by way of the smaller of its two Gram matrices."""
-    if min(factor.shape) > SMALL * 4:
-        start = np.random.default_rng(0).standard_normal((len(factor), count + SPARE))
-        return _iterate(lambda block: factor @ (factor.T @ block), start, count, lambda _: count)
-    if len(factor) <= factor.shape[1]:
-        return _largest(factor @ factor.T, count)
-    values, vectors = _largest(factor.T @ factor, count)
-    return values, factor @ (vectors / np.sqrt(np.maximum(values, TOLERANCE * values[0])))
-
-
-def _exact(deviations: Floats, marks: Marks, count: int, enough: Enough) -> tuple[Floats, Floats]:
-    size = len(deviations)
+def _exact(deviations: csr_array, count: int, enough: Enough) -> tuple[Floats, Floats]:
+    size = deviations.shape[0]
     if size <= max(SMALL, 4 * count):
-        return _largest(_tile(deviations, marks, slice(None), slice(None)), count)
-    spans = [slice(start, start + TILE) for start in range(0, size, TILE)]
-    lower = [(rows, columns) for at, rows in enumerate(spans) for columns in spans[: at + 1]]
-    stored = [_tile(deviations, marks, *at) for at in lower[: MAX_STORED_BYTES // (8 * TILE**2)]]
+        values, marks = _dense(deviations)
+        return of_matrix(values @ values.T / np.maximum(marks @ marks.T, 1), count)
+    # The lower half of C is held in strips of columns. Empty rows make its side a multiple of 4.
+    padded = vstack([deviations, csr_array((-size % 4, deviations.shape[1]))], "csr")
+    firsts = range(0, size, STRIP)
+    strips = [_covariances(padded[first:], padded[first : first + STRIP]) for first in firsts]
+    for strip in strips:
+        strip[:STRIP] /= 2  # This square lies on the diagonal, so its mirror image is itself.
 
     def multiply(block: Floats) -> Floats:
-        product = np.zeros_like(block)
-        for at, (rows, columns) in enumerate(lower):
-            tile = stored[at] if at < len(stored) else _tile(deviations, marks, rows, columns)
-            product[rows] += tile @ block[columns]
-            if rows != columns:
-                product[columns] += tile.T @ block[rows]
-        return product
+        vectors = np.pad(block.T.astype(np.float32, order="C"), [(0, 0), (0, -size % 4)])
+        products = np.zeros(vectors.shape)
+        for first, strip in zip(firsts, strips, strict=True):
+            _add_products(strip, first, vectors, products)
+        return products[:, :size].T
 
-    start = np.random.default_rng(0).standard_normal((size, count + SPARE))
-    return _iterate(multiply, start * np.linalg.norm(deviations, axis=1)[:, None], count, enough)
+    return by_iteration(multiply, np.sqrt(variances(deviations)), count, enough)
 
 
-def _iterate(
-    multiply: Callable[[Floats], Floats], fresh: Floats, count: int, enough: Enough
-) -> tuple[Floats, Floats]:
-    """Block Krylov iteration, which reads the matrix once for a whole block of vectors."""
-    width = fresh.shape[1]
-    basis = images = np.empty((len(fresh), 0))
-    projected = np.empty((0, 0))
-    for _ in range(1000):
-        for _ in range(2):
-            fresh = np.linalg.qr(fresh - basis @ (basis.T @ fresh))[0]
-        image = multiply(np.ascontiguousarray(fresh))
-        basis, images = np.hstack([basis, fresh]), np.hstack([images, image])
-        projected = np.vstack([np.pad(projected, [(0, 0), (0, fresh.shape[1])]), image.T @ basis])
-        values, mixes = _largest(projected, 3 * width)
-        vectors = basis @ mixes[:, :width]
-        residuals = images @ mixes[:, :width] - vectors * values[:width]
-        unsettled = np.linalg.norm(residuals, axis=0) > TOLERANCE * abs(values[0])
-        needed = enough(vectors[:, :count])
-        if not unsettled[:needed].any():
-            return values[:needed], vectors[:, :needed]
-        fresh = residuals[:, unsettled & (np.arange(width) < needed + SPARE)]
-        if basis.shape[1] + width > min(max(MAX_BASIS, 5 * width), len(basis)):
-            basis, images, projected = basis @ mixes, images @ mixes, np.diag(values)
-    raise np.linalg.LinAlgError("The covariance's eigenvectors did not converge.")
-
-
-def _from_landmarks(deviations: Floats, marks: Marks, count: int) -> tuple[Floats, Floats]:
+def _from_landmarks(deviations: csr_array, count: int) -> tuple[Floats, Floats]:
     """Nyström's method: the exact covariance of every row with the rows of most variance."""
-    variances = np.einsum("ij,ij->i", deviations, deviations) / marks.sum(axis=1)
-    chosen = np.argsort(-variances, kind="stable")[:LANDMARKS]
-    values, vectors = _exact(deviations[chosen], marks[chosen], 2 * count, lambda _: 2 * count)
-    positive = values > TOLERANCE * values[0]
-    weights = vectors[:, positive] / np.sqrt(values[positive])
-    strips = [
-        _tile(deviations, marks, slice(start, start + TILE), chosen) @ weights
-        for start in range(0, len(deviations), TILE)
+    landmarks = deviations[np.argsort(-variances(deviations), kind="stable")[:LANDMARKS]]
+    values, vectors = _exact(landmarks, 2 * count, lambda _: 2 * count)
+    positive = values > NEGLIGIBLE * values[0]
+    weights = (vectors[:, positive] / np.sqrt(values[positive])).astype(np.float32)
+    parts = [
+        _covariances(landmarks, deviations[first : first + STRIP]).T @ weights
+        for first in range(0, deviations.shape[0], STRIP)
     ]
-    return _from_factor(np.vstack(strips), count)
+    return of_factor(np.vstack(parts, dtype=float), count)
+
+
+def _covariances(rows: csr_array, columns: csr_array) -> Singles:
+    """The part of C that pairs one set of agents, as its rows, with another, as its columns."""
+    rows = rows.astype(np.float32)
+    values, marks = _dense(columns.astype(np.float32).T.tocsr())
+    part = np.empty((rows.shape[0], columns.shape[0]), np.float32)
+    if rows.nnz < DENSE_SHARE * rows.shape[0] * rows.shape[1]:
+        _fill_from_cells(part, rows.indptr, rows.indices, rows.data, values, marks)
+        return part
+    row_values, row_marks = _dense(rows)
+    for first in range(0, len(part), STRIP):
+        some = slice(first, first + STRIP)
+        _divide(np.matmul(row_values[some], values, out=part[some]), row_marks[some] @ marks)
+    return part
+
+
+def _dense(cells: csr_array) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Y and N as full arrays."""
+    marks = csr_array((np.ones_like(cells.data), cells.indices, cells.indptr), cells.shape)
+    return cells.toarray(), marks.toarray()
+
+
+@kernel
+def _fill_from_cells(
+    part: Singles, starts: Ints, periods: Ints, deviations: Singles, values: Singles, marks: Singles
+) -> None:
+    """Visits only the observed periods of each row. `values` and `marks` are periods by columns."""
+    overlaps = np.empty((1, part.shape[1]), np.float32)
+    for row in range(len(part)):
+        products, shared = part[row], overlaps[0]
+        products[:], shared[:] = 0, 0
+        for cell in range(starts[row], starts[row + 1]):
+            deviation, others, observed = (
+                deviations[cell],
+                values[periods[cell]],
+                marks[periods[cell]],
+            )
+            for column in range(len(products)):
+                products[column] += deviation * others[column]
+                shared[column] += observed[column]
+        _divide(part[row : row + 1], overlaps)
+
+
+@kernel
+def _divide(products: Singles, overlaps: Singles) -> None:
+    """Where two rows share no period, their product is 0 already and stays so."""
+    for row in range(products.shape[0]):
+        for column in range(products.shape[1]):
+            products[row, column] /= max(overlaps[row, column], np.float32(1))
+
+
+@unordered_kernel
+def _add_products(strip: Singles, first: int, vectors: Singles, products: Floats) -> None:
+    """Add each row of `vectors` times a strip of C, and times its mirror image above the diagonal.
+
+    The strip begins at row and column `first`. Taking four of its rows at a time, for both
+    products at once, is about twice as fast as two matrix products.
+    """
+    width = strip.shape[1]
+    mirrored = np.zeros((len(vectors), width), np.float32)
+    for row in range(0, len(strip), 4):
+        a, b, c, d, at = strip[row], strip[row + 1], strip[row + 2], strip[row + 3], first + row
+        for which in range(len(vectors)):
+            vector, mirror = vectors[which, first : first + width], mirrored[which]
+            by_a, by_b = vectors[which, at], vectors[which, at + 1]
+            by_c, by_d = vectors[which, at + 2], vectors[which, at + 3]
+            sum_a = sum_b = sum_c = sum_d = np.float32(0)
+            for column in range(width):
+                sum_a += a[column] * vector[column]
+                sum_b += b[column] * vector[column]
+                sum_c += c[column] * vector[column]
+                sum_d += d[column] * vector[column]
+                mirror[column] += (
+                    a[column] * by_a + b[column] * by_b + c[column] * by_c + d[column] * by_d
+                )
+            for step, total in enumerate((sum_a, sum_b, sum_c, sum_d)):
+                products[which, at + step] += total
+    products[:, first : first + width] += mirrored

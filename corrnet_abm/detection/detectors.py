@@ -57,7 +57,7 @@ def detect(ledger: Ledger, method: Method = "information") -> Detection:
     if ledger.people.empty:
         raise NoVariationError("The ledger has no people to rank.")
     if isinstance(detector, InformationRanking):
-        ranker = type(detector)(**detector.get_params()).fit(ledger.panel().to_numpy())
+        ranker = type(detector)(**detector.get_params()).fit(ledger.sparse_panel())
         table = _information_table(ranker, ledger.people)
     else:
         table = _as_table(_call(detector, ledger, method), ledger.people, name_of(method))

@@ -9,11 +9,13 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, issparse
 from sklearn.base import BaseEstimator
+from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from corrnet_abm.compiled import Bools, Floats
-from corrnet_abm.detection.covariance import leading_eigenpairs
+from corrnet_abm.detection.covariance import leading_eigenpairs, variances
 from corrnet_abm.detection.greedy import greedy_order
 from corrnet_abm.errors import InputError
 
@@ -29,7 +31,7 @@ class NoVariationError(InputError):
 
 
 class InformationRanking(BaseEstimator):
-    """Rank the rows of a panel of agents by periods. Zero and NaN both mean missing.
+    """Rank the rows of a panel of agents by periods, dense or sparse. Zero and NaN mean missing.
 
     Parameters
     ----------
@@ -46,7 +48,8 @@ class InformationRanking(BaseEstimator):
     total_information_ : I_m, in nats.
     n_components_, loadings_, factors_ : k, P (agents by k), and PᵀY (k by periods).
     explained_variance_, explained_variance_ratio_ : the eigenvalues, and their shares of the trace.
-    captured_share_ : the share of the sum of squares that the projection holds.
+    captured_shares_, captured_share_ : the share of the sum of squares that each factor holds, and
+        that all hold together.
     noise_variance_ : σ².
     covariance_estimator_ : "exact", or "landmark" past 20,000 rows that vary and have gaps.
 
@@ -60,23 +63,23 @@ class InformationRanking(BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         self._check_parameters()
-        panel = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
-        deviations, observed = _deviations(panel)
-        varies, is_empty = deviations.any(axis=1), ~observed.any(axis=1)
+        panel = validate_data(
+            self, X, accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan"
+        )
+        deviations, varies = _deviations(_observed_cells(panel))
+        is_empty = np.diff(deviations.indptr) == 0
         if not varies.any():
             raise NoVariationError(
-                f"No agent has two periods with different amounts (agents: {len(panel):,}, "
+                f"No agent has two periods with different amounts (agents: {len(varies):,}, "
                 f"periods: n_features={panel.shape[1]:,}), so there is nothing to rank by "
                 "information. Use a longer ledger, a shorter period or another method."
             )
-        if not varies.all():
-            deviations, observed = deviations[varies], observed[varies]
-        self._fit_factors(deviations, observed, varies)
+        self._fit_factors(deviations if varies.all() else deviations[varies], varies)
         order, gains = greedy_order(self._signals()[varies])
         idle = np.flatnonzero(~varies)
         idle = idle[np.argsort(is_empty[idle], kind="stable")]
@@ -104,29 +107,30 @@ class InformationRanking(BaseEstimator):
         if not (isinstance(threshold, Real) and 0 < threshold <= 1):
             raise InputError(f"The threshold must be above 0 and at most 1, not {threshold!r}.")
 
-    def _fit_factors(self, deviations: Floats, observed: Bools, varies: Bools) -> None:
-        squares = np.einsum("ij,ij->i", deviations, deviations)
+    def _fit_factors(self, deviations: csr_array, varies: Bools) -> None:
+        squares, periods = float(deviations.data @ deviations.data), deviations.shape[1]
 
         def enough(vectors: Floats) -> int:
-            return self.n_components or _choose_count(vectors.T @ deviations, squares.sum())
+            return self.n_components or _choose_count(vectors.T @ deviations, squares)
 
         values, vectors, self.covariance_estimator_ = leading_eigenpairs(
-            deviations, observed, self.n_components or MAX_CHOSEN_COMPONENTS, enough
+            deviations, self.n_components or MAX_CHOSEN_COMPONENTS, enough
         )
         self.n_components_ = count = enough(vectors)
         if count > len(values):
             raise InputError(
                 f"{count} components were asked for, and this panel ({len(varies):,} agents, "
-                f"{observed.shape[1]:,} periods) holds only {len(values)}. Ask for fewer."
+                f"{periods:,} periods) holds only {len(values)}. Ask for fewer."
             )
         vectors = vectors[:, :count]
         vectors = vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(count)])
         self.explained_variance_ = values[:count]
-        self.explained_variance_ratio_ = values[:count] / (squares / observed.sum(axis=1)).sum()
+        self.explained_variance_ratio_ = values[:count] / variances(deviations).sum()
         self.factors_ = vectors.T @ deviations
-        self.captured_share_ = float(min(np.sum(self.factors_**2) / squares.sum(), 1))
-        residual = max(1 - self.captured_share_, NOISE_FLOOR) * squares.sum()
-        self.noise_variance_ = float(residual / (len(varies) * observed.shape[1]))
+        self.captured_shares_ = np.sum(self.factors_**2, axis=1) / squares
+        self.captured_share_ = float(min(self.captured_shares_.sum(), 1))
+        residual = max(1 - self.captured_share_, NOISE_FLOOR) * squares
+        self.noise_variance_ = float(residual / (len(varies) * periods))
         self.loadings_ = np.zeros((len(varies), count))
         self.loadings_[varies] = np.where(np.abs(vectors) < 1e-12, 0, vectors)  # not rounding dust
 
@@ -135,16 +139,26 @@ class InformationRanking(BaseEstimator):
         return np.asarray(self.loadings_ * np.sqrt(self.explained_variance_ / self.noise_variance_))
 
 
-def _deviations(panel: Floats) -> tuple[Floats, Bools]:
-    """Equation (1), with missing cells left at zero; and which cells are observed."""
-    observed = (panel != 0) & ~np.isnan(panel)
-    deviations = np.where(observed, panel, 0.0)
-    means = deviations.sum(axis=1) / np.maximum(observed.sum(axis=1), 1)
-    deviations -= means[:, None]
-    deviations *= observed
-    constant = np.einsum("ij,ij->i", deviations, deviations) <= (1e-12 * means) ** 2
-    deviations[constant] = 0
-    return deviations, observed
+def _observed_cells(panel: Floats | csr_array) -> csr_array:
+    """A copy that stores each observed cell once, in order of period, and no other cell."""
+    if issparse(panel):
+        cells = csr_array(panel, copy=True)
+        cells.sum_duplicates()
+        cells.data[np.isnan(cells.data)] = 0
+        cells.eliminate_zeros()
+        return cells
+    observed = (panel != 0) & ~np.isnan(panel)  # SciPy's own conversion takes longer than the fit.
+    periods = np.broadcast_to(np.arange(panel.shape[1], dtype=np.int32), panel.shape)[observed]
+    starts = np.append(0, observed.sum(axis=1).cumsum()).astype(np.int32)
+    return csr_array((panel[observed], periods, starts), panel.shape)
+
+
+def _deviations(cells: csr_array) -> tuple[csr_array, Bools]:
+    """Equation (1) on the observed cells, in place; and which rows vary by more than rounding."""
+    counts = np.diff(cells.indptr)
+    means = cells.sum(axis=1) / np.maximum(counts, 1)
+    cells.data -= np.repeat(means, counts)
+    return cells, row_norms(cells) > 1e-12 * np.abs(means)
 
 
 def _choose_count(factors: Floats, sum_of_squares: float) -> int:

@@ -30,8 +30,8 @@ def with_stability(
     if seed < 0:
         raise InputError(f"The seed must be a whole number from 0 up, not {seed}.")
     ranker = InformationRanking(detection.ranker.n_components_, detection.ranker.threshold)
-    panel = detection.ledger.panel().to_numpy()
-    stays = np.zeros(len(panel))
+    panel = detection.ledger.sparse_panel()
+    stays = np.zeros(panel.shape[0])
     draws = np.random.default_rng(seed).integers(panel.shape[1], size=(resamples, panel.shape[1]))
     for done, periods in enumerate(draws, 1):
         with suppress(InputError):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,11 @@ from numpy.typing import ArrayLike, NDArray
 from corrnet_abm.compiled import Bools, Floats, Ints, kernel
 from corrnet_abm.errors import InputError
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 MAX_PANEL_CELLS = 250_000_000
+DUST = 4e-15  # a sum below this share of all that a person moved is rounding, and counts as zero
 # The Parquet metadata key under which a run's ledger states its number of periods.
 RUN_PERIODS_KEY = b"corrnet.periods"
 
@@ -112,6 +116,21 @@ class Ledger:
         index = self.agents[shown].rename("agent")
         return pd.DataFrame(cells, index, self.periods.rename("period"), copy=False)
 
+    def sparse_panel(self) -> "csr_array":
+        """The cells of `panel()` that are not zero, at any number of people and periods."""
+        from scipy.sparse import csr_array
+
+        def sums(agent: Ints) -> csr_array:
+            shape = (len(self.agents), len(self.periods))
+            return csr_array((self.amount, (agent, self.period)), shape)
+
+        net = sums(self.payee) if self.payer is None else sums(self.payee) - sums(self.payer)
+        cells = net[~self.is_institution]
+        flow = np.repeat(self.by_person(np.abs(self.amount)), np.diff(cells.indptr))
+        cells.data[np.abs(cells.data) < DUST * flow] = 0
+        cells.eliminate_zeros()
+        return cells
+
     def by_person(self, weights: Floats | None = None) -> Floats:
         """For each of `people`: the sum of `weights` over their payments, or their number."""
         sides = [self.payee] if self.payer is None else [self.payee, self.payer]
@@ -144,5 +163,5 @@ def _sweep_dust(cells: Floats, flow: Floats) -> None:
     """Sums that cancel must leave exactly zero, which means missing, in any order of rows."""
     for person in range(len(cells)):
         for period in range(cells.shape[1]):
-            if abs(cells[person, period]) < 4e-15 * flow[person]:
+            if abs(cells[person, period]) < DUST * flow[person]:
                 cells[person, period] = 0.0

@@ -44,10 +44,10 @@ def conclusion(detection: Detection) -> str:
 
 
 def describe_factors(ranker: InformationRanking) -> str:
-    shares = ", ".join(f"{share:.4f}" for share in ranker.explained_variance_ratio_)
+    shares = ", ".join(f"{share:.1%}" for share in ranker.captured_shares_)
     return (
-        f"Factors: {ranker.n_components_}, holding {ranker.captured_share_:.1%} of the variation. "
-        f"Their shares of the trace: {shares}. Covariance: {ranker.covariance_estimator_}."
+        f"Factors: {ranker.n_components_}, holding {ranker.captured_share_:.1%} of the variation "
+        f"({shares}). Covariance: {ranker.covariance_estimator_}."
     )
 
 

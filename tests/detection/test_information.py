@@ -1,3 +1,4 @@
+import re
 from itertools import combinations
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import corrnet_abm as cn
 from corrnet_abm.detection import covariance
+from corrnet_abm.report.findings import describe_factors
 from tests import textbook
 
 
@@ -51,14 +53,46 @@ def test_equals_the_textbook_version(agents, periods, observed, k, seed):
     assert ranker.increments_ == pytest.approx(np.diff(curve, prepend=0), abs=1e-7)
 
 
-@pytest.mark.parametrize(("observed", "k", "stored"), [(0.1, 10, 10**9), (0.5, 3, 0), (1, 6, 0)])
-def test_the_iterative_solver_equals_a_full_decomposition(observed, k, stored, monkeypatch):
-    monkeypatch.setattr(covariance, "MAX_STORED_BYTES", stored)
-    panel = textbook.random_panel(1100, 60, observed, seed=k)
+@pytest.mark.parametrize(("observed", "k"), [(0.1, 10), (0.5, 3), (0.1, 40), (1, 6)])
+def test_the_iterative_solver_equals_a_full_decomposition(observed, k):
+    panel = textbook.random_panel(1101, 60, observed, seed=k)
     order, curve = textbook.greedy(panel, k, 100)
     ranker = cn.InformationRanking(k).fit(panel)
     assert ranker.ranking_[:100].tolist() == order
     assert ranker.information_[:100] == pytest.approx(curve, rel=1e-7)
+
+
+def test_small_factors_stay_right_beside_an_agent_who_dwarfs_the_rest():
+    panel = textbook.random_panel(600, 40, 0.2)
+    panel[7] *= 10_000
+    order, curve = textbook.greedy(panel, 4, 50)
+    ranker = cn.InformationRanking(4).fit(panel)
+    assert ranker.explained_variance_ == pytest.approx(textbook.factor_model(panel, 4)[0], rel=1e-5)
+    assert ranker.ranking_[:50].tolist() == order
+    assert ranker.information_[:50] == pytest.approx(curve, rel=1e-5)
+
+
+@pytest.mark.parametrize("unit", [1e-30, 1, 1e30])
+def test_many_copies_of_a_few_rows_are_ranked_in_any_unit(unit):
+    panel = np.tile(textbook.random_panel(5, 12, 0.6), (100, 1))
+    ranker = cn.InformationRanking(2).fit(panel * unit)
+    assert ranker.information_[:30] == pytest.approx(textbook.greedy(panel, 2, 30)[1])
+
+
+def test_a_sparse_panel_ranks_as_its_dense_form_and_is_left_unchanged(finished):
+    ledger = finished.ledger()
+    sparse, dense = ledger.sparse_panel(), ledger.panel().to_numpy()
+    ranked = cn.InformationRanking().fit(sparse).ranking_
+    assert sparse.nnz == np.count_nonzero(dense)
+    assert np.allclose(sparse.toarray(), dense, rtol=1e-12, atol=1e-6)
+    assert ranked[:100].tolist() == cn.InformationRanking().fit(dense).ranking_[:100].tolist()
+
+
+def test_the_printed_shares_add_up_where_those_of_the_trace_do_not():
+    ranker = cn.InformationRanking().fit(textbook.random_panel(200, 20, 0.2))
+    whole, *parts = map(float, re.findall(r"([\d.]+)%", describe_factors(ranker)))
+    assert ranker.explained_variance_ratio_.sum() > 1
+    assert sum(parts) == pytest.approx(whole, abs=0.5) and whole <= 100
 
 
 def test_a_long_complete_panel_equals_a_full_decomposition():
