@@ -11,9 +11,8 @@ from .experiments.run_folder import load_run as load_run
 from .experiments.runs import Run as Run
 from .experiments.runs import run as run
 from .experiments.scoring import score as score
-from .experiments.sweeps import Sweep as Sweep
-from .experiments.sweeps import load_sweep as load_sweep
-from .experiments.sweeps import sweep as sweep
+from .experiments.sweep_folder import load_sweep as load_sweep
+from .experiments.sweep_result import Sweep as Sweep
 from .experiments.transition import critical as critical
 from .experiments.trial import Trial as Trial
 from .experiments.validation import validate as validate
@@ -29,6 +28,8 @@ from .reading.aliases import likely_aliases as likely_aliases
 from .reading.ledgers import read_ledger as read_ledger
 from .reading.name_lists import read_known as read_known
 from .reading.networks import read_network as read_network
+from .report.resumable import sensitivity as sensitivity
+from .report.resumable import sweep as sweep
 from .report.saving import save as save
 from .report.saving import save_run as save_run
 from .report.saving import write_report as write_report

@@ -1,5 +1,6 @@
 """The one exception that bad input raises, and how each front words its advice."""
 
+import logging
 import re
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
@@ -50,3 +51,8 @@ def listed(names: Iterable[object], most: int = 10) -> str:
     """Names for a message, of which only the first few are shown."""
     texts = [f'"{name}"' if isinstance(name, str) else str(name) for name in names]
     return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if texts[most:] else "")
+
+
+def remark(text: str) -> None:
+    """Tell the user something. Unless logging is set up otherwise, it goes to standard error."""
+    logging.getLogger("corrnet_abm").warning(text)

@@ -126,11 +126,12 @@ def claimed(path: Path, kind: Kind, overwrite: bool = False) -> Iterator[Path]:
             _sweep_up(target.parent)
             try:
                 _staging(target).mkdir(parents=True, exist_ok=True)
-                stack.enter_context(_locked(target))
-            except (locket.LockError, FileNotFoundError):
-                raise TakenError(f"{path} is in use by another process.") from None
             except OSError as error:
                 raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+            try:
+                stack.enter_context(_locked(target))
+            except (locket.LockError, FileNotFoundError):  # Its holder may be removing the lock.
+                raise TakenError(f"{path} is in use by another process.") from None
             stack.callback(_CLAIMED.reset, _CLAIMED.set(_CLAIMED.get() | {target}))
             _require_free(path, kind, overwrite)  # Another process may have just finished.
         yield path

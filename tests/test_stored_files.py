@@ -28,11 +28,16 @@ def test_a_run_opens_whole_and_can_be_saved_again():
     assert cn.load_run("new").verdict() == run.verdict() == manifest["verdict"]
 
 
-def test_a_sweep_opens_whole():
+@pytest.mark.parametrize("has_journal", [True, False])
+def test_a_sweep_opens_whole(has_journal):
+    if not has_journal:
+        Path("old/sweep/journal.sqlite").unlink()
     sweep = cn.load_sweep("old/sweep")
     assert sweep.results.equals(pd.read_parquet("old/sweep/results.parquet"))
     assert sweep.vary == {"monitor.sensitivity": [0.4, 0.9]}
-    cn.write_report(sweep, "report.html")
+    assert Path("old/sweep/journal.sqlite").exists() == has_journal
+    cn.save(sweep, "new")
+    assert cn.load_sweep("new").results.equals(sweep.results)
 
 
 def test_a_scenario_keeps_its_plain_economy():

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from corrnet_abm import __version__
-from corrnet_abm.cli import ledgers, simulations, studies
+from corrnet_abm.cli import ledgers, simulations, studies, sweeps
 from corrnet_abm.cli.output import in_flags
 from corrnet_abm.errors import InputError
 
@@ -17,7 +17,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     simulations.run,
     ledgers.detect,
-    studies.sweep,
+    sweeps.sweep,
+    sweeps.sensitivity,
     studies.validate,
     studies.critical,
     studies.fit,

@@ -18,7 +18,7 @@ FLAGS = {
     for name in (
         "agent", "amount", "budget", "cluster", "date", "date_format", "decimal", "flag", "jobs",
         "method", "model", "network", "out", "overwrite", "payee", "payer", "period", "person",
-        "scandal", "skip_bad_rows", "vary",
+        "samples", "scandal", "skip_bad_rows", "vary",
         "aliases", "credit", "direction", "encoding", "exclude",
     )
 } | {"sheets": "--sheet", "totals": "--total"}  # fmt: skip

@@ -14,6 +14,8 @@ from corrnet_abm.errors import reworded
 if TYPE_CHECKING:
     import pandas as pd
 
+    from corrnet_abm.execution.replicates import Resources
+
 
 def in_flags(message: str) -> str:
     """A message with Python's options spelt as the command line's."""
@@ -38,6 +40,12 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(escape(label), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextmanager
+def resources_with_bar(label: str, jobs: int | None, cluster: str | None) -> Iterator["Resources"]:
+    with progress_bar(label) as progress:
+        yield {"jobs": jobs, "cluster": cluster, "progress": progress}
 
 
 def _announcer(label: str) -> Callable[[int, int], None]:

@@ -1,12 +1,10 @@
-"""The commands that make many runs."""
+"""The commands for studies that are saved when they end."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Context, Exit, Option
+from typer import Argument, Context, Option
 
 import corrnet_abm as cn
 from corrnet_abm.cli.options import (
@@ -27,75 +25,11 @@ from corrnet_abm.cli.options import (
     pairs,
     scenario_from,
 )
-from corrnet_abm.cli.output import notice, progress_bar, show
+from corrnet_abm.cli.output import notice, resources_with_bar, show
 from corrnet_abm.errors import InputError
 
 if TYPE_CHECKING:
-    from corrnet_abm.execution.replicates import Resources
     from corrnet_abm.report.saving import Study
-
-MAX_PRINTED_ROWS = 60
-
-
-def sweep(
-    vary: Annotated[
-        list[str], Option(metavar="KEY=VALUES", help="a,b,c or start:stop:step. Repeat for a grid.")
-    ],
-    scenario_name: ScenarioName = "brazil",
-    replicates: Replicates = 20,
-    measure: Annotated[
-        list[str] | None, Option(help="An outcome, by name or as module:name. May be repeated.")
-    ] = None,
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="The folder to fill, resume or extend.")
-    ] = None,
-    seed: Seed = 0,
-    settings: Settings = None,
-    model: Model = None,
-    network: CaseList = None,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    output: Output = Format.TABLE,
-) -> None:
-    """Run a grid of scenarios on the same seeds. The same command resumes it."""
-    from zlib import crc32
-
-    from corrnet_abm.files import default_folders
-
-    scenario, design = scenario_from(scenario_name, settings, model), pairs("--vary", vary)
-    measures = [name.strip() for names in measure or [] for name in names.split(",")]
-    mark = crc32(repr((scenario, design, measures, seed, model, network)).encode())
-    folder = out or next(default_folders(f"sweep-{mark:08x}-{scenario.name}"))
-    try:
-        with _resources("Sweeping", jobs, cluster) as resources:
-            result = cn.sweep(
-                scenario,
-                design,
-                replicates,
-                measures=measures,
-                seed=seed,
-                out=folder,
-                model=model,
-                network=network,
-                **resources,
-            )
-    except KeyboardInterrupt:
-        notice(f"Stopped. The finished runs are in {folder}, and the same command resumes.")
-        raise
-    cn.write_report(result, folder / "report.html", overwrite=True)
-    notice(f"The rows are in {folder / 'results.parquet'}, beside report.html\n")
-    summary = result.summary()
-    facts = {"folder": folder, "summary": summary, "failures": result.failures}
-    readable = [summary.head(MAX_PRINTED_ROWS).astype(dict.fromkeys(design, str))]
-    if len(result.failures):
-        readable.append(result.failures.head(10))
-    if len(summary) > MAX_PRINTED_ROWS and output is Format.TABLE:
-        notice(
-            f"The first {MAX_PRINTED_ROWS} of {len(summary):,} rows follow; --format csv gives all."
-        )
-    show(output, result.verdict(), summary, facts, readable)
-    if len(result.failures):
-        raise Exit(1)
 
 
 def validate(
@@ -119,7 +53,7 @@ def validate(
     """Score every detector against the truth, over many seeds."""
     scenario = scenario_from(scenario_name, settings, model)
     folder = _claim(context, out, "validate", scenario.name, overwrite)
-    with _resources("Validating", jobs, cluster) as resources:
+    with resources_with_bar("Validating", jobs, cluster) as resources:
         result = cn.validate(
             scenario,
             replicates,
@@ -160,7 +94,7 @@ def critical(
 
     scenario = scenario_from(scenario_name, settings)
     folder = _claim(context, out, "critical", scenario.name, overwrite)
-    with _resources("Growing networks", jobs, cluster) as resources:
+    with resources_with_bar("Growing networks", jobs, cluster) as resources:
         result = cn.critical(scenario, replicates, sizes=size or SIZES, seed=seed, **resources)
     _save(result, folder, overwrite)
     facts = {
@@ -200,7 +134,7 @@ def fit(
     if out:
         context.with_resource(claimed(path, FITTED_SCENARIO, overwrite))
         context.with_resource(claimed(report, FIT_REPORT, overwrite))
-    with _resources("Fitting", jobs, cluster) as resources:
+    with resources_with_bar("Fitting", jobs, cluster) as resources:
         result = cn.fit(
             file,
             simulations,
@@ -251,7 +185,7 @@ def compare(
     """Compare policies on paired seeds."""
     scenarios = [_with_own_settings(text, settings, model) for text in scenario_names]
     folder = _claim(context, out, "compare", scenarios[0].name, overwrite)
-    with _resources("Comparing", jobs, cluster) as resources:
+    with resources_with_bar("Comparing", jobs, cluster) as resources:
         result = cn.compare(
             scenarios, replicates, seed=seed, model=model, network=network, **resources
         )
@@ -271,12 +205,6 @@ def _with_own_settings(text: str, shared: list[str] | None, model: str | None) -
     return cn.load_scenario(
         scenario_from(name, shared, model), ({"name": label} if own else {}) | overrides
     )
-
-
-@contextmanager
-def _resources(label: str, jobs: int | None, cluster: str | None) -> Iterator["Resources"]:
-    with progress_bar(label) as progress:
-        yield {"jobs": jobs, "cluster": cluster, "progress": progress}
 
 
 def _claim(context: Context, out: Path | None, command: str, name: str, overwrite: bool) -> Path:

@@ -25,8 +25,9 @@ from corrnet_abm.report.study_pages import transition_chart
 from corrnet_abm.scenario import load_scenario
 from corrnet_abm.scenario.loading import BUILT_IN
 from corrnet_abm.scenario.parameters import Growth, Scenario
+from corrnet_abm.simulation.memory import estimated_bytes
 from corrnet_abm.simulation.model import CorruptionModel
-from corrnet_abm.simulation.population import Population, estimated_bytes
+from corrnet_abm.simulation.population import Population
 
 # What one tab may ask for, so that the server stays responsive.
 MAX_SCANDALS, MAX_PERIODS, MAX_PEOPLE, MAX_NODES, MAX_BYTES = 1000, 360, 30_000, 3000, 1e9

@@ -1,20 +1,18 @@
 """Where batches of runs are carried out: here, in local processes, or on a Dask cluster."""
 
-import logging
 import signal
 import threading
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from corrnet_abm.errors import InputError
+from corrnet_abm.errors import InputError, remark
+from corrnet_abm.execution.cluster import open_cluster
 
-CLUSTER_PATIENCE = 15  # seconds to wait for a scheduler, and for a first or a new worker
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 
 
@@ -41,29 +39,32 @@ def cores() -> int:
 
 @contextmanager
 def open_engine(
-    jobs: int | None, cluster: str | None, executor: Executor | None
+    jobs: int | None, cluster: str | None, executor: Executor | None, most_jobs: int
 ) -> Iterator[Engine]:
     """Local processes start at the first submission, so an unused engine costs nothing."""
+    if jobs and jobs > most_jobs and not executor:
+        remark(f"Using {most_jobs} of the {jobs} jobs, since memory holds no more runs at once.")
     if cluster:
-        with _cluster(cluster) as engine:
-            yield engine
+        with open_cluster(cluster) as (submit, workers):
+            yield _borrowed(submit, workers)
     elif executor:
-        yield _borrowed(executor, jobs or getattr(executor, "_max_workers", None) or cores())
-    elif jobs == 1:
+        count = jobs or getattr(executor, "_max_workers", None) or cores()
+        yield _borrowed(executor.submit, lambda: count)
+    elif 1 in (jobs, most_jobs):
         yield HERE
     else:
-        with _local(jobs) as engine:
+        with _local(jobs, most_jobs) as engine:
             yield engine
 
 
-def _borrowed(executor: Executor, workers: int) -> Engine:
+def _borrowed(send: Callable[..., Future[Any]], workers: Callable[[], int]) -> Engine:
     def submit(*call: Any) -> Future[Any]:
         try:
-            return executor.submit(*call)
+            return send(*call)
         except (BrokenExecutor, RuntimeError) as error:
             raise InputError(f"The executor takes no more work: {error}") from None
 
-    return Engine(submit, lambda: workers)
+    return Engine(submit, workers)
 
 
 def _leave_interrupts_to_parent() -> None:
@@ -81,9 +82,9 @@ def _interrupts_ignored() -> Iterator[None]:
 
 
 @contextmanager
-def _local(jobs: int | None) -> Iterator[Engine]:
+def _local(jobs: int | None, most_jobs: int) -> Iterator[Engine]:
     pools: set[Any] = set()
-    count = cache(lambda: jobs or cores())
+    count = cache(lambda: min(jobs or cores(), most_jobs))
 
     def submit(*call: Any) -> Future[Any]:
         import loky
@@ -108,32 +109,3 @@ def _local(jobs: int | None) -> Iterator[Engine]:
         for pool in pools:
             pool.shutdown(kill_workers=True)
         raise
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[Engine]:
-    try:
-        import distributed
-    except ImportError:
-        raise InputError(
-            '`cluster` needs Dask. In the checkout: pip install ".[cluster]"'
-        ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    try:
-        client = distributed.Client(address, timeout=CLUSTER_PATIENCE, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
-
-    def workers() -> int:
-        deadline = time.monotonic() + CLUSTER_PATIENCE
-        while client.status == "running" and time.monotonic() < deadline:
-            with suppress(OSError):
-                if threads := sum(client.nthreads().values()):
-                    return int(threads)
-            time.sleep(0.2)
-        problem = "has no workers" if client.status == "running" else "has stopped answering"
-        raise InputError(f"The Dask scheduler at {address} {problem}. Mend that, and run again.")
-
-    with client:
-        # Dask would otherwise take a retry for the call that failed, and not run it.
-        yield Engine(_borrowed(client.get_executor(pure=False), 1).submit, workers)

@@ -6,6 +6,8 @@ from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from corrnet_abm.errors import InputError
+
 ATTEMPTS = 3
 BATCH_SECONDS = 0.3
 # Starting processes takes a second or two. By default, work shorter than this stays where it is.
@@ -47,9 +49,9 @@ class Pace:
 class Queue:
     def __init__(self, tasks: Iterable[Task]) -> None:
         self._waiting, self._pace = deque(tasks), Pace()
-        # Batches that were lost with a worker. They run one at a time, and are halved until any
-        # task that kills its worker stands alone.
-        self._suspects: deque[list[Task]] = deque()
+        # The tasks of batches that were lost with a worker. They run again one at a time, and one
+        # that then loses its worker is given up. So a fatal task costs two workers in all.
+        self._suspects: deque[Task] = deque()
         self._on_trial: list[Task] | None = None
         self._failures: Counter[Task] = Counter()
 
@@ -63,7 +65,7 @@ class Queue:
         """The batches to start, when `flying` are under way and there is `room` for so many."""
         if self._suspects or self._on_trial:
             if not flying:
-                self._on_trial = self._suspects.popleft()
+                self._on_trial = [self._suspects.popleft()]
                 yield self._on_trial
             return
         for _ in range(min(room - flying, len(self._waiting))):
@@ -74,19 +76,21 @@ class Queue:
         """Queue again what deserves another try, and return the rest."""
         alone, self._on_trial = batch is self._on_trial, None
         try:
-            outcomes, seconds = future.result()
-            self._pace.add(len(batch), seconds)
-        except (Exception, CancelledError) as error:
-            if not alone or len(batch) > 1:
-                half = (len(batch) + 1) // 2 if alone else len(batch)
-                self._suspects.extend(filter(None, (batch[:half], batch[half:])))
-                return []
-            outcomes = [Outcome(batch[0], None, f"Its worker was lost ({type(error).__name__}).")]
+            answer = future.result()
+        except (Exception, CancelledError):
+            if alone:
+                return [Outcome(batch[0], None, "Its worker was lost, twice.")]
+            self._suspects.extend(batch)
+            return []
+        if isinstance(answer, str):
+            raise InputError(f"{answer} Install the same release on every worker.")
+        outcomes, seconds = answer
+        self._pace.add(len(batch), seconds)
         failed = [each.task for each in outcomes if each.row is None]
         self._failures.update(failed)
         again = {task for task in failed if self._failures[task] < ATTEMPTS}
         if alone:
-            self._suspects.extend([task] for task in again)
+            self._suspects.extend(again)
         else:
             self._waiting.extendleft(again)
         return [each for each in outcomes if each.task not in again]

@@ -1,12 +1,11 @@
 """The one runner of seeded replicates, which every study uses."""
 
-import sys
+import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import nullcontext
 from functools import partial
-from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 import cloudpickle
@@ -15,13 +14,13 @@ from threadpoolctl import threadpool_limits
 from corrnet_abm.errors import InputError
 from corrnet_abm.execution.engines import HERE, open_engine
 from corrnet_abm.execution.queue import Outcome, Queue, Row, Task
+from corrnet_abm.execution.shipping import Parcel, pack
 from corrnet_abm.randomness import Process, process_key, subkey
-from corrnet_abm.scenario import Scenario
 
 MAX_RUNS = 5_000_000
 MAX_JOBS = 256
 
-type Job = Callable[[Scenario, int], Row]  # of a scenario and a seed
+type Job[Point] = Callable[[Point, int], Row]  # of a point, which is any object, and a seed
 type Progress = Callable[[int, int], None]  # of how much is done, and how much there is
 
 
@@ -32,6 +31,7 @@ class Resources(TypedDict, total=False):
     cluster: str | None  # the address of a Dask scheduler
     executor: Executor | None
     progress: Progress | None
+    most_jobs: int  # how many runs this machine's memory holds at once; a study works it out
 
 
 def replicate_seed(seed: int, replicate: int) -> int:
@@ -64,8 +64,12 @@ def require_feasible(points: int, replicates: int, resources: Resources) -> None
         raise InputError(f"That makes {points * replicates:,} runs, and the limit is {MAX_RUNS:,}.")
 
 
-def replicate(
-    job: Job, points: Sequence[Scenario], replicates: int, seed: int, **resources: Unpack[Resources]
+def replicate[Point](
+    job: Job[Point],
+    points: Sequence[Point],
+    replicates: int,
+    seed: int,
+    **resources: Unpack[Resources],
 ) -> list[list[Row]]:
     """Rows by point and replicate. A run that keeps failing stops the study."""
     require_feasible(len(points), replicates, resources)
@@ -74,15 +78,16 @@ def replicate(
     for outcomes in run_tasks(job, points, tasks, seed, **resources):
         for (point, number), row, error in outcomes:
             if row is None:
-                run = f"{points[point].name} with seed {replicate_seed(seed, number)}"
+                name = getattr(points[point], "name", f"point {point}")
+                run = f"{name} with seed {replicate_seed(seed, number)}"
                 raise InputError(f"The run of {run} failed. {error}")
             rows[point][number] = row
     return rows
 
 
-def run_tasks(
-    job: Job,
-    points: Sequence[Scenario],
+def run_tasks[Point](
+    job: Job[Point],
+    points: Sequence[Point],
     tasks: Sequence[Task],
     seed: int,
     **resources: Unpack[Resources],
@@ -92,42 +97,44 @@ def run_tasks(
     progress = resources.get("progress") or (lambda done, total: None)
     queue, done, packed = Queue(tasks), 0, None
     flying: dict[Future[Any], list[Task]] = {}
-    with open_engine(*where) as engine, threadpool_limits(1):
+    with open_engine(*where, resources.get("most_jobs", MAX_JOBS)) as engine, threadpool_limits(1):
         while queue or flying:
             # Unless told where to run, start here, and move once the work proves long.
             if packed is None and engine is not HERE and (any(where) or queue.is_long()):
-                packed = _pack(job)
+                packed = pack(job)
             submit, room = (engine.submit, 2 * engine.workers()) if packed else (HERE.submit, 1)
             for batch in queue.batches(room, len(flying)):
                 needed = {point: points[point] for point, _ in batch}
-                flying[submit(_run_batch, packed or job, needed, batch, seed)] = batch
+                call = partial(_run_batch, packed or job, needed, batch, seed)
+                flying[submit(Parcel(call) if packed else call)] = batch
             for future in wait(flying, 2, FIRST_COMPLETED).done:
                 outcomes = queue.settle(flying.pop(future), future)
                 yield outcomes
                 progress(done := done + len(outcomes), len(tasks))
 
 
-def _pack(job: Job) -> bytes:
-    """Modules from the working folder travel whole, since workers may not have those files."""
-    local = [
-        module
-        for name, module in list(sys.modules.items())
-        if name != "__main__" and name == getattr(module, "__name__", "")
-        if Path(vars(module).get("__file__") or "/").parent == Path.cwd()
-    ]
-    for module in local:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        return bytes(cloudpickle.dumps(job))
-    except Exception as error:
-        raise InputError(f"The work cannot go to other processes ({error}). Use one job.") from None
-    finally:
-        for module in local:
-            cloudpickle.unregister_pickle_by_value(module)
+def first_difference[Point](
+    job: Job[Point],
+    points: Sequence[Point],
+    stored: Mapping[Task, Row],
+    seed: int,
+    **resources: Unpack[Resources],
+) -> str | None:
+    """Run stored rows of numbers again, and describe the first that comes out differently."""
+    for outcomes in run_tasks(job, points, list(stored), seed, **resources):
+        for task, row, error in outcomes:
+            if row is None:
+                return f"a run now fails with {error}"
+            for name in {**stored[task], **row}:
+                old, new = stored[task].get(name, math.nan), row.get(name, math.nan)
+                # Another processor may round the last digits differently.
+                if not (math.isclose(old, new) or (math.isnan(old) and math.isnan(new))):
+                    return f"{name} was {old:.10g}, and is now {new:.10g}"
+    return None
 
 
-def _run_batch(
-    job: Job | bytes, points: Mapping[int, Scenario], batch: list[Task], seed: int
+def _run_batch[Point](
+    job: Job[Point] | bytes, points: Mapping[int, Point], batch: list[Task], seed: int
 ) -> tuple[list[Outcome], float]:
     try:
         function = cloudpickle.loads(job) if isinstance(job, bytes) else job

@@ -113,9 +113,9 @@ def compare(
         world.scenario, scenarios.values() if isinstance(scenarios, Mapping) else scenarios
     )
     for given, scenario in zip(scenarios, loaded, strict=True):
-        world.require_runnable(scenario, seed)
         name = str(given) if isinstance(scenarios, Mapping) else scenario.name
         named[unused_name(name, named)] = scenario
+    resources = world.within_memory(named.values(), seed, resources)
     rows = replicate(partial(_outcomes, world), list(named.values()), replicates, seed, **resources)
     frames = [
         pd.DataFrame({"scenario": name, "replicate": number, **row})

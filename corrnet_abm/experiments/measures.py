@@ -1,8 +1,5 @@
 """What a study measures in each trial: functions, and the measures that have names."""
 
-import hashlib
-import inspect
-import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -52,26 +49,8 @@ def named_measures(
             named[each] = _by_name(each, world)
         else:
             name = getattr(each, "__name__", "measure").replace("<lambda>", "measure")
-            named[unused_name(name, [*named, "replicate", "seed"])] = each
+            named[unused_name(name, [*named, "point", "replicate", "seed"])] = each
     return named
-
-
-def fingerprint(measure: object) -> str:
-    """Changes with a user's code and its arguments, so that two versions' rows are not mixed."""
-    return hashlib.sha256(_spelt_out(measure).encode()).hexdigest()[:16]
-
-
-def _spelt_out(thing: object) -> str:
-    if isinstance(thing, partial):
-        return " ".join(map(_spelt_out, [thing.func, *thing.args, *thing.keywords.values()]))
-    if str(getattr(thing, "__module__", "")).startswith("corrnet_abm."):
-        return ""  # Its name says which it is, and its source may change between releases.
-    if not inspect.isfunction(thing):
-        return re.sub(" at 0x\\w+", "", repr(thing))
-    try:
-        return inspect.getsource(thing)
-    except OSError:  # typed at a prompt
-        return thing.__code__.co_code.hex() + _spelt_out(thing.__code__.co_consts)
 
 
 def _by_name(name: str, world: World) -> Measure:

@@ -24,8 +24,8 @@ LIBRARIES = (
 )
 
 
-def write_manifest(path: Path, facts: Mapping[str, Any]) -> None:
-    versions = {"corrnet-abm": __version__, "python": platform.python_version()}
+def write_manifest(path: Path, facts: Mapping[str, Any], release: str = __version__) -> None:
+    versions = {"corrnet-abm": release, "python": platform.python_version()}
     versions |= {name: version(name) for name in LIBRARIES}
     manifest = {"format_version": FORMAT, "versions": versions, **facts}
     text = json.dumps(manifest, indent=2, allow_nan=False) + "\n"

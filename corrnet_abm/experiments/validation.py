@@ -136,7 +136,7 @@ def validate(
     world = World.of(model, network)
     scenario, seed = world.scenario(scenario), as_seed(seed)
     require_budget(budget)
-    world.require_runnable(scenario, seed)
+    resources = world.within_memory([scenario], seed, resources)
     methods = {
         name: resolve(method)
         for name, method in (

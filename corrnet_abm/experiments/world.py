@@ -3,11 +3,13 @@
 Mesa is imported only when a model is needed, so that studies of growth alone start quickly.
 """
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from corrnet_abm.errors import InputError
+from corrnet_abm.execution.replicates import Resources
 from corrnet_abm.files import import_named
 from corrnet_abm.network.growth import seat_starts
 from corrnet_abm.network.network import Network
@@ -103,6 +105,16 @@ class World:
             (self.network.source or "a case list") if self.network else None,
         )
 
+    @property
+    def digest(self) -> str | None:
+        """Changes with who is in which scandal of the case list, and when."""
+        if not self.network:
+            return None
+        cases = self.network.cases
+        opened = None if cases is None else cases["opened"].tolist()
+        content = self.network.starts.tolist(), self.network.holder.tolist(), opened
+        return hashlib.sha256(repr(content).encode()).hexdigest()[:16]
+
     def scenario(
         self, source: ScenarioLike, overrides: Mapping[str, Any] | None = None
     ) -> Scenario:
@@ -114,8 +126,16 @@ class World:
         replay = {"network": self.network} if self.network else {}
         return self.model_class(scenario, rng=rng, **replay)
 
-    def require_runnable(self, scenario: Scenario, seed: int) -> None:
+    def within_memory(
+        self, scenarios: Iterable[Scenario], seed: int, resources: Resources
+    ) -> Resources:
+        """Refuse scenarios that cannot run, and allow no more jobs than memory holds."""
+        from corrnet_abm.simulation.memory import available_bytes, estimated_bytes
         from corrnet_abm.simulation.model import require_runnable
 
-        starts = self.network.starts if self.network else seat_starts(scenario.growth, seed)
-        require_runnable(scenario, int(starts[-1]))
+        largest = 1.0
+        for scenario in scenarios:
+            starts = self.network.starts if self.network else seat_starts(scenario.growth, seed)
+            require_runnable(scenario, int(starts[-1]))
+            largest = max(largest, estimated_bytes(scenario, int(starts[-1])))
+        return Resources(most_jobs=int(available_bytes() // largest)) | resources

@@ -194,7 +194,7 @@ def whiskers(title: str, table: pd.DataFrame, xlabel: str, mark: float | None = 
     axes.xaxis.set(
         major_formatter=FuncFormatter(short), major_locator=MaxNLocator(6, steps=[1, 2, 5, 10])
     )
-    axes.set(xlabel=xlabel, ylim=(len(table) - 0.5, -0.5))
+    axes.set(xlabel=xlabel, ylim=(max(len(table), 1) - 0.5, -0.5))
     axes.grid(axis="x")
     return figure
 

@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 import pandas as pd
 
 from corrnet_abm.errors import InputError
-from corrnet_abm.files import FIT_REPORT, REPORT, RUN, claimed, folder_kind, staged, write_text
+from corrnet_abm.files import (
+    ANY_FILE,
+    FIT_REPORT,
+    REPORT,
+    RUN,
+    claimed,
+    folder_kind,
+    staged,
+    write_text,
+)
 from corrnet_abm.report.page import Page
 from corrnet_abm.report.tables import to_csv
 
@@ -22,7 +31,8 @@ if TYPE_CHECKING:
 PAGES = {
     "Run": ("run_page", "run_page"),
     "Detection": ("detection_page", "detection_page"),
-    "Sweep": ("study_pages", "sweep_page"),
+    "Sweep": ("sweep_pages", "sweep_page"),
+    "Sensitivity": ("sweep_pages", "sensitivity_page"),
     "Transition": ("study_pages", "transition_page"),
     "Fit": ("study_pages", "fit_page"),
     "Validation": ("study_pages", "validation_page"),
@@ -70,6 +80,8 @@ def save(result: Any, path: str | Path, overwrite: bool = False) -> None:
         "Run": save_run,
         "Fit": _save_fit,
         "Detection": write_report,
+        "Sweep": _save_sweep,
+        "Sensitivity": _save_sweep,
     }
     savers.get(kind_of(result), _save_study)(result, path, overwrite)
 
@@ -89,13 +101,32 @@ def _save_fit(fit: "Fit", path: str | Path, overwrite: bool) -> None:
         write_report(fit, report, overwrite)
 
 
+def _save_sweep(result: Any, path: str | Path, overwrite: bool) -> None:
+    """Write a sweep, or a study that is made of one, as a folder that can be resumed."""
+    from corrnet_abm.experiments.sweep_folder import SWEEP, write_sweep
+
+    folder, sweep = Path(path), getattr(result, "sweep", result)
+    kind = SWEEP if result is sweep else folder_kind(result.kind, *SWEEP.optional)
+    if SWEEP.fits(folder):
+        with claimed(folder / SWEEP.manifest, ANY_FILE, overwrite=True):
+            pass  # This fails while a sweep is filling the folder.
+    with staged(folder, kind, overwrite) as draft:
+        write_sweep(sweep, draft)
+        write_findings(result, draft)
+
+
 def _save_study(study: Study, folder: str | Path, overwrite: bool) -> None:
+    with staged(Path(folder), folder_kind(study.kind), overwrite) as draft:
+        write_findings(study, draft)
+
+
+def write_findings(result: Any, folder: Path) -> None:
+    """Write the report into a result's own folder, and a study's manifest and tables too."""
     from corrnet_abm.experiments.provenance import write_manifest
 
-    kind = folder_kind(study.kind)
-    with staged(Path(folder), kind, overwrite) as draft:
-        write_report(study, draft / "report.html")
-        facts = {"seed": study.seed, **study.origin._asdict(), "verdict": study.verdict()}
-        write_manifest(draft / kind.manifest, facts)
-        for name, table in study.tables().items():
-            (draft / f"{name}.csv").write_text(to_csv(table), encoding="utf-8")
+    write_report(result, folder / "report.html", overwrite=True)
+    if kind_of(result) != "Sweep":
+        facts = {"seed": result.seed, **result.origin._asdict(), "verdict": result.verdict()}
+        write_manifest(folder / folder_kind(result.kind).manifest, facts)
+        for name, table in result.tables().items():
+            write_text(folder / f"{name}.csv", to_csv(table), ANY_FILE, overwrite=True)

@@ -9,61 +9,18 @@ from corrnet_abm.compiled import Floats
 from corrnet_abm.experiments.comparison import Comparison
 from corrnet_abm.experiments.fitting import Fit
 from corrnet_abm.experiments.intervals import mean_intervals
-from corrnet_abm.experiments.sweeps import Sweep
 from corrnet_abm.experiments.transition import Transition
 from corrnet_abm.experiments.validation import Validation
 from corrnet_abm.network.growth import grow
 from corrnet_abm.network.measures import degree_distribution, growth_history, scandals_per_person
 from corrnet_abm.network.network import Network
-from corrnet_abm.report.charts import CARD, heat_map, lines, whiskers
+from corrnet_abm.report.charts import CARD, lines, whiskers
 from corrnet_abm.report.page import Page, Section
 from corrnet_abm.report.tables import heading
 from corrnet_abm.scenario.loading import describe
 
-MAX_TABLE_ROWS = 300
 POOLS = {"all": "all people", "offenders": "offenders", "matched": "offenders as busy as they"}
 BANDS = "Bands and bars are 95% intervals of the mean."
-
-
-def sweep_page(sweep: Sweep) -> Page:
-    summary, keys = sweep.summary(), list(sweep.vary)
-    shown = sorted(keys, key=lambda key: len(sweep.vary[key]) == 1)[:2]
-    shown = [key for key in shown if len(sweep.vary[key]) > 1] or keys[:1]
-    charts = []
-    for measure, rows in summary.groupby("measure", sort=False):
-        if len(shown) == 1:
-            charts.append(
-                lines(heading(measure), {"mean": rows.set_index(shown[0]).sort_index()}, shown[0])
-            )
-        else:
-            charts.append(
-                heat_map(
-                    heading(measure), rows.pivot_table("mean", shown[1], shown[0], dropna=False)
-                )
-            )
-    others = [key for key in keys if key not in shown and len(sweep.vary[key]) > 1]
-    text = (
-        BANDS
-        if len(shown) == 1
-        else "Colour is the mean" + (f" over {', '.join(others)}." if others else ".")
-    )
-    cut = "Low to high is a 95% interval of the mean."
-    if len(summary) > MAX_TABLE_ROWS:
-        cut += f" These are the first {MAX_TABLE_ROWS} of {len(summary):,} rows."
-    sections = [
-        Section("Outcomes", text, charts),
-        Section(
-            "Summary", cut, table=summary.head(MAX_TABLE_ROWS).astype(dict.fromkeys(keys, str))
-        ),
-    ]
-    if len(sweep.failures):
-        sections.insert(
-            0, Section("Runs that kept failing", table=sweep.failures.head(MAX_TABLE_ROWS))
-        )
-    facts = f"{sweep.origin.describe(sweep.scenario)}, base seed {sweep.seed} at every point."
-    return Page(
-        f"Sweep of {' and '.join(keys)}", facts, sweep.verdict(), sections, [sweep.scenario]
-    )
 
 
 def transition_chart(transition: Transition, size: tuple[float, float] = CARD) -> str:

@@ -20,13 +20,14 @@ from corrnet_abm.simulation.books import Books
 from corrnet_abm.simulation.economy import Economy
 from corrnet_abm.simulation.growth_rule import GrowthRule
 from corrnet_abm.simulation.memberships import Memberships
+from corrnet_abm.simulation.memory import require_room
 from corrnet_abm.simulation.monitor import Monitor
 from corrnet_abm.simulation.oracle import ORACLE
 from corrnet_abm.simulation.patterns import PATTERNS, Pattern
 from corrnet_abm.simulation.payments import Payments
 from corrnet_abm.simulation.person import News, Person, State
 from corrnet_abm.simulation.policy import Policy
-from corrnet_abm.simulation.population import Population, require_room
+from corrnet_abm.simulation.population import Population
 from corrnet_abm.simulation.recruitment import Recruitment, decided, gather
 from corrnet_abm.simulation.replay import NetworkLike, Replay, as_network
 from corrnet_abm.simulation.restart import as_mesa_scenario, from_mesa_scenario

@@ -13,8 +13,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import corrnet_abm as cn
-from corrnet_abm.execution import engines, queue, replicates
-from corrnet_abm.execution.journal import open_journal
+from corrnet_abm.execution import cluster, queue, replicates
+from corrnet_abm.experiments.resuming import LEAST_CHECKED
+from corrnet_abm.files import ANY_FILE, claimed
 
 RATES = {"growth.recidivism_rate": [0.05, 0.2]}
 SLOW = """
@@ -121,19 +122,9 @@ def test_more_replicates_extend_a_folder_and_fewer_lose_nothing():
 
     for count in (2, 5, 1):
         result = cn.sweep("brazil", RATES, count, measures=[noted], out="sweep", jobs=1)
-    assert len(seeds) == len(result.results) == 10
+    assert len(set(seeds)) == 5 and len(result.results) == result.reused == 10
     assert cn.load_sweep("sweep").results.equals(result.results)
     assert pq.read_schema("sweep/results.parquet").metadata[b"format_version"] == b"2"
-
-
-def test_rows_from_other_code_are_never_mixed_in():
-    def sweep(sign):
-        Path("mine.py").write_text(f"def rank(ledger):\n    return {sign}ledger.by_person()\n")
-        command = [*COMMAND[:4], "--vary=periods=9", "--replicates=1", "--measure=mine:rank.lift"]
-        return subprocess.run(command, capture_output=True, text=True).stderr
-
-    assert "different sweep" not in sweep("") + sweep("")
-    assert "differs in measures" in sweep("-")
 
 
 def test_a_key_that_changes_nothing_is_pointed_out():
@@ -152,8 +143,11 @@ def test_a_folder_of_another_design_or_in_use_is_refused():
     ):
         with pytest.raises(cn.InputError, match="different sweep"):
             cn.sweep(scenario, design, 2, out="sweep", **options)
-    with open_journal(Path("sweep/journal.sqlite")), pytest.raises(cn.InputError, match="in use"):
-        cn.sweep("brazil", RATES, 2, out="sweep")
+    with (
+        claimed(Path("sweep/sweep.json"), ANY_FILE, True),
+        pytest.raises(cn.InputError, match="in use"),
+    ):
+        ThreadPoolExecutor(1).submit(cn.sweep, "brazil", RATES, 2, out="sweep").result()
     with pytest.raises(cn.InputError, match="no sweep to resume"):
         cn.sweep("brazil", RATES, 2, out=".")
 
@@ -183,7 +177,7 @@ def test_a_killed_sweep_resumes_and_redoes_only_what_is_missing(blow):
     kept, before = len(cn.load_sweep("sweep").results), runs_started()
     assert 20 <= kept < 100
     subprocess.run([*COMMAND, "--jobs=2"], check=True)
-    assert runs_started() - before == 100 - kept
+    assert runs_started() - before == 100 - kept + LEAST_CHECKED
     assert_whole()
 
 
@@ -252,9 +246,43 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_table(dask):
 
 
 def test_an_empty_or_unreachable_cluster_is_an_error_and_not_a_hang(dask, monkeypatch):
-    monkeypatch.setattr(engines, "CLUSTER_PATIENCE", 2)
+    monkeypatch.setattr(cluster, "SCHEDULER_PATIENCE", 2)
+    monkeypatch.setattr(cluster, "WORKER_PATIENCE", 1)
     with pytest.raises(cn.InputError, match="has no workers"):
         cn.sweep("brazil", RATES, cluster=dask[0])
     with socket.socket() as unheard, pytest.raises(cn.InputError, match="No Dask scheduler"):
         unheard.bind(("127.0.0.1", 0))
         cn.sweep("brazil", RATES, cluster=f"tcp://127.0.0.1:{unheard.getsockname()[1]}")
+
+
+def test_a_worker_with_another_release_is_refused(dask):
+    address, add_worker = dask
+    Path("elsewhere/corrnet_abm.py").write_text('__version__ = "0.0.9"')
+    add_worker()
+    with pytest.raises(cn.InputError, match=r"A worker lacks .* it has 0\.0\.9"):
+        cn.sweep("brazil", RATES, 2, cluster=address)
+
+
+def test_an_adaptive_cluster_starts_from_no_workers_and_a_fatal_run_costs_it_two():
+    from distributed import LocalCluster
+
+    doomed, deaths = replicates.replicate_seed(0, 3), Path("deaths").resolve()
+
+    def fatal(trial):
+        if trial.seed == doomed:
+            with deaths.open("a") as log:
+                log.write("x")
+            os._exit(1)
+        return 1
+
+    quiet = {"scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}, "silence_logs": 50}
+    with LocalCluster(n_workers=0, threads_per_worker=1, host="127.0.0.1", **quiet) as local:
+        local.adapt(minimum=0, maximum=1, interval="100ms", wait_count=300)
+        address = local.scheduler_address
+        result = cn.sweep("brazil", {"growth.scandals": [9]}, 20, measures=[fatal], cluster=address)
+    assert len(result.results) == 19 and deaths.read_text() == "xx"
+
+
+def test_a_point_may_be_any_object():
+    rows = replicates.replicate(lambda point, seed: {"size": len(point)}, ["a", "bb"], 1, 0, jobs=2)
+    assert rows == [[{"size": 1}], [{"size": 2}]]
