@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 METHODS = (
-    "information, broker, volume, payments, active_periods, counterparties, betweenness, random"
+    "information, broker, volume, payments, active_periods, counterparties, betweenness, "
+    "pass_through, random"
 )
 
 
@@ -193,6 +194,8 @@ def _facts(detection: "cn.Detection") -> dict[str, Any]:
             "covariance": ranker.covariance_estimator_,
             "core": ledger.people[ranker.core_],
         }
+    if detection.schemes:
+        fitted = {"schemes": detection.schemes.with_members()}
     return facts | fitted | {"ranking": detection.ranking}
 
 

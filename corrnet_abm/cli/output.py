@@ -66,7 +66,8 @@ def show(
 
     if output is Format.TABLE:
         for each in readable or [table]:
-            _print_table(each)
+            if len(each):
+                _print_table(each)
         width = min(shutil.get_terminal_size().columns, 100)
         print(textwrap.fill(verdict, width) if sys.stdout.isatty() else verdict)
     elif output is Format.CSV:

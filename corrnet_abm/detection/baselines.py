@@ -2,6 +2,7 @@
 
 import numpy as np
 from pandas.util import hash_array
+from scipy.sparse import coo_array
 
 from corrnet_abm.compiled import Floats, Ints
 from corrnet_abm.graphs import path_dependencies
@@ -9,6 +10,7 @@ from corrnet_abm.ledger.ledger import Ledger
 
 # Betweenness starts from fewer sources as the graph grows, to visit about this many ends of ties.
 BETWEENNESS_WORK, FEWEST_SOURCES, MOST_SOURCES = 40_000_000, 16, 256
+LEFTOVER_COST = 4  # FlowScope's own weight on money that does not pass
 
 
 def volume(ledger: Ledger) -> Floats:
@@ -31,6 +33,25 @@ def active_periods(ledger: Ledger) -> Floats:
 def counterparties(ledger: Ledger) -> Floats:
     """Number of distinct agents paid or paid by."""
     return _count(ledger, _ties(*ledger.pairs("Counting counterparties"))[0])
+
+
+def pass_through(ledger: Ledger) -> Floats:
+    """How much of what an account receives it pays on in the same period, summed over periods.
+
+    After FlowScope (Li and others, AAAI 2020): what passes, less a multiple of what is left over.
+    Each period counts as a share, since in money the largest accounts would always come first.
+    """
+    payer, payee = ledger.pairs("Passing money through")
+    periods, amount = len(ledger.periods), np.abs(ledger.amount)
+    paid, received = (
+        coo_array((amount, (side, ledger.period)), (len(ledger.agents), periods)).tocsr()
+        for side in (payer, payee)
+    )
+    passed, moved = paid.minimum(received), paid.maximum(received)
+    moved.eliminate_zeros()
+    shares = passed * moved.power(-1)
+    shares.data = np.maximum(shares.data - LEFTOVER_COST * (1 - shares.data), 0)
+    return np.asarray(shares.sum(axis=1).round(9)[~ledger.is_institution])
 
 
 def random(ledger: Ledger) -> Floats:

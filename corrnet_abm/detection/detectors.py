@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from corrnet_abm.detection import baselines
-from corrnet_abm.detection.broker import broker
+from corrnet_abm.detection.broker import Schemes, analyse, broker
 from corrnet_abm.detection.information import InformationRanking, NoVariationError
 from corrnet_abm.detection.outliers import outlier_scores
 from corrnet_abm.errors import InputError, unknown
@@ -28,6 +28,7 @@ BASELINES: dict[str, Method] = {
     "active_periods": baselines.active_periods,
     "counterparties": baselines.counterparties,
     "betweenness": baselines.betweenness,
+    "pass_through": baselines.pass_through,
 }
 DETECTORS: dict[str, Method] = {"information": InformationRanking(), "broker": broker, **BASELINES}
 
@@ -40,6 +41,7 @@ class Detection:
     ledger: Ledger
     ranking: pd.DataFrame  # rank, agent, score, and what the method adds to explain them
     ranker: InformationRanking | None = None  # fitted, where the method is the information ranking
+    schemes: Schemes | None = None  # where the method is broker
 
     def __repr__(self) -> str:
         return f"Detection by {self.method}\n{self.ranking.head(10).to_string(index=False)}"
@@ -53,17 +55,19 @@ def detect(ledger: Ledger, method: Method = "information") -> Detection:
     """Rank a ledger's people. Those whom a detector leaves out or scores NaN come last."""
     if not isinstance(ledger, Ledger):
         raise InputError("A detector takes a Ledger: get one from read_ledger or model.ledger().")
-    detector, ranker = resolve(method), None
+    detector, ranker, schemes = resolve(method), None, None
     if ledger.people.empty:
         raise NoVariationError("The ledger has no people to rank.")
     if isinstance(detector, InformationRanking):
         ranker = type(detector)(**detector.get_params()).fit(ledger.sparse_panel())
         table = _information_table(ranker, ledger.people)
+    elif detector is broker:
+        table, schemes = analyse(ledger)
     else:
         table = _as_table(_call(detector, ledger, method), ledger.people, name_of(method))
     ranking = table.sort_values("score", ascending=False, kind="stable").reset_index()
     ranking.insert(0, "rank", np.arange(1, len(ranking) + 1))
-    return Detection(name_of(method), ledger, ranking, ranker)
+    return Detection(name_of(method), ledger, ranking, ranker, schemes)
 
 
 def detect_or_abstain(ledger: Ledger, method: Method) -> Detection:

@@ -74,7 +74,8 @@ class Run(Trial):
 
     @property
     def best_baseline(self) -> str:
-        return str(self.scores.loc[list(BASELINES), "average_precision"].fillna(0).idxmax())
+        ranked = [name for name in BASELINES if name in self.rankings]
+        return str(self.scores.loc[ranked, "average_precision"].fillna(0).idxmax())
 
     @property
     def headline_methods(self) -> list[str]:

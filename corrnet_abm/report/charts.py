@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 
 from corrnet_abm.errors import InputError
 from corrnet_abm.files import Kind, write_text
@@ -216,6 +216,21 @@ def heat_map(
     _label_axis(axes.xaxis, table.columns, 8)
     _label_axis(axes.yaxis, table.index, 25 if signed else 10)
     axes.set(xlabel=table.columns.name, ylabel=None if signed else table.index.name)
+    return figure
+
+
+@as_svg
+def moving_together(title: str, sums: pd.DataFrame) -> Figure:
+    """A thin line for each column of sums by period. On this log scale, shares run in parallel."""
+    figure, axes = _frame(title, (CARD[0], 2.3), 0.7, 0.35)
+    axes.plot(sums.to_numpy(float), color=VERMILION, alpha=0.6, lw=1, marker="o", ms=2)
+    _label_axis(axes.xaxis, sums.index, 5)
+    axes.set(yscale="log", xlabel="period", ylabel="sum paid")
+    axes.minorticks_off()
+    axes.yaxis.set(
+        major_formatter=FuncFormatter(short), major_locator=LogLocator(subs=(1, 3), numticks=9)
+    )
+    axes.grid(axis="y")
     return figure
 
 

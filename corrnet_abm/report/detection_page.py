@@ -11,6 +11,7 @@ from corrnet_abm.report.findings import (
     describe_input,
     top_table,
 )
+from corrnet_abm.report.lead_sections import lead_sections
 from corrnet_abm.report.page import Page, Section
 
 TOP_ROWS = 25
@@ -18,7 +19,8 @@ MAX_FACTORS = 4
 
 
 def detection_page(detection: Detection) -> Page:
-    ledger = detection.ledger
+    if detection.schemes:
+        return _page("Who is in several schemes?", detection, lead_sections(detection))
     sections = [
         Section("The top of the ranking", _legend(detection), table=top_table(detection, TOP_ROWS))
     ]
@@ -34,12 +36,15 @@ def detection_page(detection: Detection) -> Page:
     sections.append(
         Section("What the top agents did", text, [activity_chart(detection)], wide=True)
     )
+    return _page("Whom to watch", detection, sections)
+
+
+def _page(title: str, detection: Detection, sections: list[Section]) -> Page:
+    ledger = detection.ledger
     if ledger.reading and ledger.reading.notices:
         notes = pd.DataFrame({"note": ledger.reading.notices})
         sections.append(Section("Notes on the input", table=notes))
-    return Page(
-        "Whom to watch", describe_input(ledger), f"{conclusion(detection)} {CAUTION}", sections
-    )
+    return Page(title, describe_input(ledger), f"{conclusion(detection)} {CAUTION}", sections)
 
 
 def _legend(detection: Detection) -> str:

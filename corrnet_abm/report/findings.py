@@ -3,6 +3,8 @@
 import pandas as pd
 
 from corrnet_abm.detection.baselines import payments, volume
+from corrnet_abm.detection.broker.ranking import FALSE_DISCOVERY_RATE
+from corrnet_abm.detection.broker.reasons import in_brief
 from corrnet_abm.detection.detectors import Detection
 from corrnet_abm.detection.information import InformationRanking
 from corrnet_abm.ledger.ledger import Ledger
@@ -32,14 +34,24 @@ def describe_input(ledger: Ledger) -> str:
 def conclusion(detection: Detection) -> str:
     people = len(detection.ranking)
     if not (ranker := detection.ranker):
-        if "groups" in detection.ranking:
-            brokers = (detection.ranking["groups"] > 1).sum()
-            return f"{brokers:,} of {people:,} agents have repeated ties to separate groups."
+        if detection.schemes:
+            return describe_leads(int(detection.ranking["lead"].sum()), people)
         return f"The {people:,} agents are ranked by {detection.method}."
     return (
         f"A core of {len(ranker.core_):,} of the {people:,} agents holds "
         f"{ranker.information_[len(ranker.core_) - 1]:.1%} of the information about the ledger's "
         "hidden factors."
+    )
+
+
+def describe_leads(leads: int, people: int) -> str:
+    claim = "in two or more schemes whose payments move as shares of one take"
+    if not leads:
+        return f"There are no leads: none of the {people:,} agents is clearly {claim}."
+    return (
+        f"Leads: {leads:,} of the {people:,} agents are {claim}. At most "
+        f"{FALSE_DISCOVERY_RATE:.0%} of them are expected to be there by chance. Lawful "
+        "arrangements can share out an income too."
     )
 
 
@@ -54,6 +66,8 @@ def describe_factors(ranker: InformationRanking) -> str:
 def top_table(detection: Detection, rows: int) -> pd.DataFrame:
     """The top of the ranking, beside each agent's number of payments and money moved."""
     top, ledger = detection.ranking.head(rows), detection.ledger
+    if detection.schemes:  # Only leads are listed, and their groups are described elsewhere.
+        top = top[top["lead"]].drop(columns="lead").assign(why=lambda top: in_brief(top["why"]))
     if detection.ranker:
         shares = {name: top[name].map("{:.4f}".format) for name in ("score", "information")}
         top = top.assign(**shares).rename(columns={"score": "gain", "information": "cumulative"})

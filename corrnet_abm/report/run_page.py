@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from corrnet_abm.detection.broker.reasons import in_brief
 from corrnet_abm.experiments.runs import Run
 from corrnet_abm.experiments.scoring import Hits
 from corrnet_abm.report.charts import CARD, lines, thinned
@@ -109,6 +110,8 @@ def _network_sections(run: Run) -> list[Section]:
 def _ranking_sections(run: Run) -> list[Section]:
     def beside_truth(method: str) -> pd.DataFrame:
         top = run.rankings[method].head(TOP_ROWS).drop(columns=["core", "groups"], errors="ignore")
+        if "why" in top:
+            top["why"] = in_brief(top["why"])
         truth = run.truth.loc[top["agent"]]
         kind = np.select(
             [truth["hub"], truth["recidivist"], truth["scandals"] > 0],
@@ -130,7 +133,7 @@ def _ranking_sections(run: Run) -> list[Section]:
         ),
         Section(
             "The top of broker's ranking",
-            "It picks those with repeated ties to separate groups, which it finds from the ledger.",
+            "It picks those in several groups whose payments move as shares of one take.",
             table=beside_truth("broker"),
         ),
     ]

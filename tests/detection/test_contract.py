@@ -138,3 +138,18 @@ def test_a_users_function_plugs_in_directly_or_by_name(payments):
 def test_a_wrong_detector_gets_a_clear_error(payments, method, message):
     with pytest.raises(cn.InputError, match=message):
         scores(payments, method)
+
+
+def test_pass_through_counts_the_periods_in_which_money_goes_on():
+    rows = [
+        (1, "a", "m", 100),
+        (1, "m", "b", 95),
+        (2, "a", "m", 50),
+        (2, "m", "b", 50),
+        (3, "m", "b", 9),
+    ]
+    rows += [(1, "a", "n", 100), (1, "n", "b", 70)]
+    found = scores(
+        pd.DataFrame(rows, columns=["period", "payer", "payee", "amount"]), "pass_through"
+    )
+    assert found.to_dict() == pytest.approx({"m": 0.95 - 4 * 0.05 + 1, "n": 0, "a": 0, "b": 0})

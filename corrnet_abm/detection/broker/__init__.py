@@ -1,8 +1,10 @@
-"""The broker detector: who has repeated ties to separate groups?
+"""The broker detector: who is in several schemes?
 
-It reads who paid whom and when, and never the amounts. docs/detectors.md explains the steps.
+A scheme is a set of streams of payments that share accounts, start and end together, and rise and
+fall as shares of one hidden take. docs/detectors.md explains the steps.
 """
 
-from corrnet_abm.detection.broker.ranking import broker, broker_groups
+from corrnet_abm.detection.broker.ranking import analyse, broker, broker_groups
+from corrnet_abm.detection.broker.reasons import Schemes
 
-__all__ = ["broker", "broker_groups"]
+__all__ = ["Schemes", "analyse", "broker", "broker_groups"]

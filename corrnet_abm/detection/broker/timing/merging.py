@@ -8,8 +8,8 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import betaln
 
 from corrnet_abm.compiled import Floats, Ints, kernel
-from corrnet_abm.detection.broker.groups import MEMBERSHIP_COST, SPELLS, Groups
-from corrnet_abm.detection.broker.ties import CONTACTS, END, START, TIE
+from corrnet_abm.detection.broker.timing.groups import MEMBERSHIP_COST, SPELLS, Groups
+from corrnet_abm.detection.broker.timing.ties import CONTACTS, END, START, TIE
 
 # Each of a person's groups is compared with this many that follow it in time, so that the work
 # stays linear however busy someone is.

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from corrnet_abm.compiled import Ints
-from corrnet_abm.detection.broker.ties import CONTACTS, END, START, TIE, Ties
+from corrnet_abm.detection.broker.timing.ties import CONTACTS, END, START, TIE, Ties
 
 # The evidence that it takes to add a person to a group, in nats.
 MEMBERSHIP_COST = 3.0

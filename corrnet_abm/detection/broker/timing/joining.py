@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import gammaln
 
 from corrnet_abm.compiled import Bools, Floats, Ints, kernel
-from corrnet_abm.detection.broker.groups import MEMBERSHIP_COST, SPELLS, Groups
-from corrnet_abm.detection.broker.ties import CONTACTS, END, START, TIE, spell_evidence
+from corrnet_abm.detection.broker.timing.groups import MEMBERSHIP_COST, SPELLS, Groups
+from corrnet_abm.detection.broker.timing.ties import CONTACTS, END, START, TIE, spell_evidence
 
 MAX_OFFERS = 32  # from one person: their busiest groups
 SIZE_BONUS = 0.3  # per log of a group's spells, so that fragments give way to the whole

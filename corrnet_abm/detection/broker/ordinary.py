@@ -1,0 +1,73 @@
+"""What is ordinary in the ledger at hand: gaps in the data, seasons, and renamed accounts."""
+
+import numpy as np
+import pandas as pd
+
+from corrnet_abm.compiled import Bools, Floats, Ints
+from corrnet_abm.ledger.ledger import Ledger
+
+GAP_SHARE = 0.1  # A period with fewer payments than this share of the usual number is a gap.
+SEASON_WITNESSES = 150  # With fewer sums than this in a period, one scheme could pass for a season.
+# A renamed account hands on at least this many counterparties, and this share of its latest ones.
+RENAMING_TIES, RENAMING_SHARE = 3, 0.6
+RENAMING_PERIODS = 3  # how near to its last period a counterparty must be seen, to count as latest
+
+
+def recorded_periods(ledger: Ledger) -> Bools:
+    """By period: false for a gap in the data, in which silence means nothing."""
+    counts = np.bincount(ledger.period, minlength=len(ledger.periods))
+    return np.asarray(counts >= GAP_SHARE * np.median(counts[counts > 0] if counts.any() else 0))
+
+
+def season(stream: Ints, period: Ints, logs: Floats, periods: int) -> Floats:
+    """By period: how far the log sums of the whole ledger stand above their own streams' levels."""
+    counts, lengths = np.bincount(period, minlength=periods), np.bincount(stream)
+    effect, errors = np.zeros(periods), np.zeros(len(logs))
+    for _ in range(4):  # Levels and the season are fitted in turn.
+        errors = logs - effect[period]
+        errors = np.clip(errors - np.bincount(stream, errors)[stream] / lengths[stream], -1, 1)
+        effect += np.bincount(period, errors, periods) / np.maximum(counts, 1)
+    # Streams move in groups, so an effect must be far beyond its standard error, or most must be.
+    is_clear = effect**2 * counts > 25 * (errors**2).sum() / max(len(errors), 1)
+    return np.where(
+        (counts >= SEASON_WITNESSES) & (is_clear | (is_clear.mean() > 0.5)), effect, 0.0
+    )
+
+
+def first_names(ledger: Ledger, clock: Ints) -> Ints:
+    """By account: the account that it continues under a new name, or else itself.
+
+    One continues another if it starts just as the other stops, with the same counterparties.
+    `clock` counts the recorded periods up to each period.
+    """
+    payer, payee = ledger.pairs("The broker detector")
+    time, names = clock[ledger.period], np.arange(len(ledger.agents))
+    first, last = np.full(len(names), clock[-1]), np.zeros(len(names), clock.dtype)
+    for side in (payer, payee):
+        np.minimum.at(first, side, time)
+        np.maximum.at(last, side, time)
+
+    def dealings(edge: Ints, possible: Bools) -> pd.DataFrame:
+        """The ties of accounts near one edge of their lives, where they have enough of them."""
+        sides = []
+        for pays, (own, other) in enumerate([(payee, payer), (payer, payee)]):
+            rows = np.flatnonzero(possible[own])
+            rows = rows[np.abs(time[rows] - edge[own[rows]]) < RENAMING_PERIODS]
+            sides.append(pd.DataFrame({"account": own[rows], "other": 2 * other[rows] + pays}))
+        table = pd.concat(sides).drop_duplicates()
+        table["ties"] = table.groupby("account")["other"].transform("size")
+        return table.assign(time=edge[table["account"]])[table["ties"].to_numpy() >= RENAMING_TIES]
+
+    ending, starting = dealings(last, last < clock[-1]), dealings(first, first > clock[0])
+    handed_on = pd.concat(
+        ending.assign(time=ending["time"] + pause).merge(starting, on=["other", "time"])
+        for pause in (0, 1, 2)
+    )
+    pairs = handed_on.groupby(["account_x", "account_y", "ties_x", "ties_y"]).size()
+    for (old, new, old_ties, new_ties), shared in pairs.sort_values(kind="stable").items():
+        is_later = first[old] < first[new] and last[old] < last[new]
+        if is_later and shared >= max(RENAMING_TIES, RENAMING_SHARE * max(old_ties, new_ties)):
+            names[new] = old
+    while (names[names] != names).any():
+        names = names[names]
+    return names

@@ -1,0 +1,1 @@
+"""Groups found by timing alone, for ledgers in which few lawful ties start or end."""

@@ -1,0 +1,86 @@
+"""From ties to groups, and from groups to how surely each person is in several."""
+
+import numpy as np
+import pandas as pd
+
+from corrnet_abm.compiled import Floats, Ints, kernel
+from corrnet_abm.detection.broker.timing.groups import Groups
+from corrnet_abm.detection.broker.timing.joining import rejoin
+from corrnet_abm.detection.broker.timing.merging import merge, merge_losses, split_at_cut_points
+from corrnet_abm.detection.broker.timing.ties import (
+    CONTACTS,
+    END,
+    START,
+    TIE,
+    Ties,
+    find_spells,
+    find_ties,
+    spell_evidence,
+)
+from corrnet_abm.ledger.ledger import Ledger
+
+ROUNDS = 3
+LEAST_SEPARATION = 3.0  # in nats: groups that were not merged are at least this far apart
+REACH_POWER = 0.3  # among equally sure brokers, those who reach more people come first
+MAX_DOUBT = 0.4  # a fainter membership adds to the score, but is not given as a reason
+# With more spells than this for each account, starting and ending is ordinary, and tells nothing.
+MOST_SPELLS = 2.5
+
+
+def by_timing(ledger: Ledger) -> tuple[Floats, pd.DataFrame]:
+    """By account, the support for its being in several groups; and the clear memberships, as
+    positions: account, group, first, last."""
+    ties = find_ties(ledger)
+    spells = find_spells(ties.starts, ties.periods, ties.horizon, ties.logs, ties.window_cost)
+    if len(spells) > MOST_SPELLS * max(ties.agents, 100):
+        return np.zeros(ties.agents), pd.DataFrame(columns=["account", "group", "first", "last"])
+    groups, doubt = _groups_with_doubt(ties, spells)
+    person, group = groups.seats[:2]
+    reach = np.bincount(person, groups.sizes[group], ties.agents)
+    support = np.bincount(person, _further_support(groups, doubt), ties.agents) * reach**REACH_POWER
+    columns = {"account": person, "group": group}
+    columns |= {"first": groups.table[group, START], "last": groups.table[group, END]}
+    return support + (reach > 0) / 100, pd.DataFrame(columns)[doubt <= MAX_DOUBT]
+
+
+def _groups_with_doubt(ties: Ties, spells: Ints) -> tuple[Groups, Floats]:
+    """The groups, numbered in order of time; and by seat, the doubt that it is a real membership.
+
+    The person must belong to the group, and the group must be real. Doubts are inverses of
+    evidence, so that in a sum the weakest link decides.
+    """
+    groups = merge(Groups(ties, spells, np.arange(len(spells))))
+    for _ in range(ROUNDS):
+        groups = merge(rejoin(groups))
+    groups = split_at_cut_points(groups)
+    in_time = np.lexsort((groups.sizes, groups.table[:, END], groups.table[:, START]))
+    groups = Groups(ties, groups.spells, np.argsort(in_time)[groups.group])
+    tie, contacts, seats = groups.spells[:, TIE], groups.spells[:, CONTACTS], groups.seats
+    # A tie's other spells are not routine, and do not count against this one.
+    totals = contacts + np.diff(ties.starts)[tie] - np.bincount(tie, contacts)[tie].astype(int)
+    evidence = _weigh(groups.spells, groups.lengths[groups.group], totals, ties.horizon, ties.logs)
+    belongs = np.bincount(seats.of_end, evidence[seats.spell_of_end])
+    is_real = np.bincount(groups.group, evidence)[seats.group] - ties.window_cost
+    return groups, 1 / np.maximum(belongs, 0.1) + 2 / np.maximum(is_real, 0.1)
+
+
+@kernel
+def _weigh(spells: Ints, lengths: Ints, totals: Ints, horizon: int, logs: Floats) -> Floats:
+    evidence = np.empty(len(spells))
+    for spell in range(len(spells)):
+        inside = spells[spell, CONTACTS]
+        total = min(totals[spell], inside + horizon - lengths[spell])
+        evidence[spell] = max(spell_evidence(logs, inside, lengths[spell], total, horizon), 0)
+    return evidence
+
+
+def _further_support(groups: Groups, doubt: Floats) -> Floats:
+    """By seat: how sure it is as a group apart from its holder's surest one, for which it is 0."""
+    seats = groups.seats
+    order = np.lexsort((np.round(doubt, 12), seats.person))
+    surest = order[np.searchsorted(seats.person, seats.person)]
+    is_apart = (
+        merge_losses(groups.table, seats.group, seats.group[surest]) - groups.ties.window_cost
+    )
+    support = 1 / (doubt + 2 / np.maximum(is_apart, LEAST_SEPARATION))
+    return np.where(surest == np.arange(len(surest)), 0, support)
