@@ -21,6 +21,14 @@ def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     return _compile(function, error_model="numpy")
 
 
+def inlined_kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
+    """A part of another kernel, compiled into it. It may make no arrays of its own.
+
+    That spares Numba from counting references to its arguments, which can double a loop's time.
+    """
+    return _compile(function, error_model="numpy", _nrt=False, forceinline=True)
+
+
 def unordered_kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """A kernel that may add up numbers in any order. It is faster, and rounding may differ."""
     return _compile(function, error_model="numpy", fastmath={"reassoc", "contract"})

@@ -73,7 +73,8 @@ def betweenness(ledger: Ledger) -> Floats:
     tied = np.flatnonzero(np.diff(starts))
     count = np.clip(BETWEENNESS_WORK // (len(node) + 1), FEWEST_SOURCES, MOST_SOURCES)
     sources = tied[np.argsort(random(ledger)[tied], kind="stable")[:count]]
-    return path_dependencies(starts, neighbours, sources) * len(tied) / max(2 * len(sources), 1)
+    summed = path_dependencies(starts, neighbours, sources, np.ones(len(starts) - 1))
+    return summed * len(tied) / max(2 * len(sources), 1)
 
 
 def _distinct(first: Ints, second: Ints) -> tuple[Ints, Ints]:

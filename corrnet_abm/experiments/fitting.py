@@ -98,8 +98,7 @@ def fit(
     seed = as_seed(seed)
     stages = in_stages(resources, ROUNDS + 1)
     parameters = estimate(observed, simulations, seed, stages)
-    estimates = {f"growth.{name}": value for name, value in parameters["estimate"].items()}
-    scenario = load_scenario(_starting_point(observed), estimates)
+    scenario = fitted_scenario(observed, parameters)
     data = observed.measures
     line = {
         "growth.scandals": scenario.growth.scandals,
@@ -150,6 +149,11 @@ def estimate(
         box = np.clip([low - margin, high + margin], *limits)
     summary = np.percentile(draws, [50, 2.5, 97.5], axis=0).T.round(4)
     return pd.DataFrame(summary, pd.Index(names, name="parameter"), ["estimate", "low", "high"])
+
+
+def fitted_scenario(observed: Observed, parameters: pd.DataFrame) -> Scenario:
+    estimates = {f"growth.{name}": value for name, value in parameters["estimate"].items()}
+    return load_scenario(_starting_point(observed), estimates)
 
 
 def _starting_point(observed: Observed) -> Scenario:

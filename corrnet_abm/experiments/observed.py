@@ -101,7 +101,8 @@ def _from_network(name: str, network: Network, dated: bool, *notices: str) -> Ob
         raise InputError(f"{network.n_scandals:,} scandals is past the limit of {MAX_CASES:,}.")
     counts = np.column_stack(np.unique(network.sizes, return_counts=True)).tolist()
     growth = {"growth.scandals": network.n_scandals, "growth.size_counts": counts}
-    measures = measure(network).drop([] if dated else ["line_slope", "line_intercept"]).dropna()
+    need_dates = ["line_slope", "line_intercept", "new_ties"]
+    measures = measure(network).drop([] if dated else need_dates).dropna()
     return Observed(name, growth, measures, network, notices)
 
 

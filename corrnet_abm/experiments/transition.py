@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, Unpack
 
 import numpy as np
@@ -12,7 +13,7 @@ from corrnet_abm.compiled import Floats
 from corrnet_abm.errors import InputError
 from corrnet_abm.execution.replicates import Resources, in_stages, replicate, require_feasible
 from corrnet_abm.experiments.world import Origin
-from corrnet_abm.network.growth import grow
+from corrnet_abm.network.growth import two_largest_by_rate
 from corrnet_abm.randomness import as_seed
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
 
@@ -112,18 +113,16 @@ def _runs(scenario: Scenario, replicates: int) -> int:
     return min(replicates, max(in_proportion, LEAST_RUNS))
 
 
-def _two_largest(scenario: Scenario, seed: int) -> dict[str, float]:
-    network = grow(scenario, seed)
-    return {"giant": network.giant_fraction(), "second": network.second_fraction()}
+def _two_largest(rates: Floats, scenario: Scenario, seed: int) -> dict[str, Floats]:
+    return {"shares": two_largest_by_rate(scenario.growth, rates, seed)}
 
 
 def component_shares(
     scenario: Scenario, rates: Floats, runs: int, seed: int, **resources: Unpack[Resources]
 ) -> Floats:
     """By rate and run: the shares of the largest and the second-largest component."""
-    points = [load_scenario(scenario, {"growth.recidivism_rate": rate}) for rate in rates]
-    rows = replicate(_two_largest, points, runs, seed, **resources)
-    return np.array([[(row["giant"], row["second"]) for row in point] for point in rows])
+    [rows] = replicate(partial(_two_largest, rates), [scenario], runs, seed, **resources)
+    return np.stack([row["shares"] for row in rows], axis=1)
 
 
 def _locate(

@@ -9,16 +9,19 @@ import pandas as pd
 from corrnet_abm.compiled import Floats, Ints, kernel
 from corrnet_abm.errors import InputError, unknown
 from corrnet_abm.graphs import find_root, path_dependencies
+from corrnet_abm.network.folding import fold
 from corrnet_abm.network.network import Network
 from corrnet_abm.randomness import Seed, as_seed
 
-MAX_SOURCES = 4000  # past this many people, betweenness is estimated from a sample of sources
+MAX_SOURCES = 4000  # past this many folded nodes, betweenness is estimated from a sample of sources
 
 
 def _betweenness(network: Network) -> Floats:
-    adjacency = network.adjacency()
-    sources = np.arange(0, network.n_people, network.n_people // MAX_SOURCES + 1)
-    return np.round(path_dependencies(adjacency.indptr, adjacency.indices, sources), 6)
+    folded = fold(network)
+    ties, nodes = folded.adjacency, len(folded.people)
+    sources = np.arange(0, nodes, nodes // MAX_SOURCES + 1)
+    summed = path_dependencies(ties.indptr, ties.indices, sources, folded.people)
+    return np.round(summed, 6)[folded.node]
 
 
 ORDERS: dict[str, Callable[[Network], Any]] = {
@@ -34,7 +37,7 @@ def dismantle(network: Network, order: str | Iterable[Any], rng: Seed = 0) -> pd
 
     `order` is ids, such as a ranking's `agent` column, where one that is not in the network is a
     wasted removal. Or it is degree, betweenness, recidivists (longest record first) or random,
-    taken on the whole network, with ties broken by `rng`.
+    taken on the whole network, with `rng` to order people who are level.
     """
     if isinstance(order, str):
         if order not in ORDERS:
@@ -56,10 +59,7 @@ def dismantle(network: Network, order: str | Iterable[Any], rng: Seed = 0) -> pd
 
 def _require_ids(order: Iterable[Any]) -> None:
     """Scores by agent, or a whole ranking, would otherwise be read as a list of ids."""
-    # A column of ids is whole numbers or text, and is not itself labelled by agent.
-    are_scores = isinstance(order, pd.Series) and (
-        order.dtype.kind in "fb" or order.index.name == "agent" or order.index.dtype.kind == "O"
-    )
+    are_scores = isinstance(order, pd.Series) and not _is_column_of_ids(order)
     if are_scores or isinstance(order, pd.DataFrame | Mapping):
         raise InputError(
             'Give the ids to remove, in order, and not scores: ranking["agent"], or '
@@ -67,9 +67,20 @@ def _require_ids(order: Iterable[Any]) -> None:
         )
 
 
+def _is_column_of_ids(series: pd.Series) -> bool:
+    """Whole numbers could be ids or scores, so they need the name `agent` or a plain row index."""
+    if series.name == "agent" or series.dtype.kind not in "fbiu":
+        return True
+    has_plain_index = series.index.name is None and series.index.equals(pd.RangeIndex(len(series)))
+    return series.dtype.kind in "iu" and has_plain_index
+
+
 @kernel
 def _rebuild(people: Ints, starts: Ints, scandals: Ints, n_scandals: int) -> Ints:
-    """The largest component as people are added, which is removal run backwards. -1 is nobody."""
+    """The largest component as people are added, which is removal run backwards.
+
+    A person of -1 is a wasted removal. `starts` says where each person's `scandals` begin.
+    """
     parent, size = np.arange(n_scandals), np.zeros(n_scandals, np.int64)
     largest = np.zeros(len(people) + 1, np.int64)
     for step, person in enumerate(people):

@@ -3,8 +3,7 @@
 It extends the rule of Martins and others, "Universality of political corruption networks",
 Scientific Reports 12, 6858 (2022). docs/model.md states it in words.
 
-Seats are numbered in order of opening. Each has a newcomer waiting for it, who offends only if no
-former offender takes the seat. A person is known by the number of their first seat.
+A seat is one membership: one person's place in one scandal. Seats are numbered in order of opening.
 """
 
 from functools import lru_cache, partial
@@ -13,27 +12,13 @@ import numpy as np
 
 from corrnet_abm.compiled import Floats, Ints, kernel
 from corrnet_abm.errors import InputError
-from corrnet_abm.network.network import Network
-from corrnet_abm.randomness import Process, Seed, as_seed, generator, process_key, subkey, uniform
+from corrnet_abm.network.network import Network, component_sizes
+from corrnet_abm.network.seating import NOTES, Counts, RuleKeys, open_scandals
+from corrnet_abm.randomness import Process, Seed, as_seed, generator, process_key, uniform
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
 from corrnet_abm.scenario.parameters import Growth
 
 MAX_SEATS = 100_000_000
-# A bound on the search for a free person, so that each seat takes constant time.
-TRIES = 32
-NOBODY = -1
-
-# The kernels share one table, which is far cheaper to pass around than an array for each row.
-ONE_TIMERS = 0  # a list of people in one scandal
-RECIDIVISTS = 1  # a list of people in several
-RETURNERS = 2  # a list of the same people, once per return
-LENGTH = 3  # by list: its length
-HOLDER = 4  # by seat: the person in it
-LATEST = 5  # by person: their latest scandal
-RETURNS = 6  # by person: their scandals after the first
-PLACE = 7  # by one-timer: their position in that list
-
-type Chances = tuple[float, float, float]
 
 
 class Grower:
@@ -42,39 +27,42 @@ class Grower:
     def __init__(self, growth: Growth, seed: int) -> None:
         self._growth = growth
         self._key = process_key(seed, Process.RETURNS)
-        self.opened = 0
         self.starts = seat_starts(growth, seed)
-        self._table = np.empty((PLACE + 1, self.starts[-1] + LENGTH), np.int32)
-        self._table[LENGTH, :LENGTH] = 0
-        self._owed = growth.intercept  # how far the recidivists fall short of the line
+        self.opened = 0
+        self._holder = np.empty(self.starts[-1], np.int32)
+        self._notes = np.empty((NOTES, self.starts[-1]), np.int32)
+        self._tally = (0, 0, 0), growth.intercept
 
     @property
     def holder(self) -> Ints:
-        """By seat opened so far: the person in it."""
-        return self._table[HOLDER, : self.starts[self.opened]]
+        """For each seat opened so far, the first seat of the person who has it."""
+        return self._holder[: self.starts[self.opened]]
 
     @property
     def n_one_timers(self) -> int:
-        return int(self._table[LENGTH, ONE_TIMERS])
+        return Counts(*self._tally[0]).one_timers
 
     @property
     def n_recidivists(self) -> int:
-        return int(self._table[LENGTH, RECIDIVISTS])
+        return Counts(*self._tally[0]).recidivists
 
     def advance(self, scandals: int, recidivism_rate: float) -> None:
         """Open scandals until there are `scandals` of them."""
-        rule = self._growth
-        chances = (rule.repeat_probability, rule.record_preference, rule.companion_probability)
-        self._owed = _open_scandals(
-            self._table,
-            self.starts[: scandals + 1],
-            self.opened,
-            self._owed,
-            (recidivism_rate, rule.size_preference),
-            chances,
-            self._key,
+        keys, starts = _rule_keys(self._growth, recidivism_rate), self.starts[: scandals + 1]
+        self._tally = open_scandals(
+            self._holder, self._notes, self._tally, starts, self.opened, keys, self._key
         )
         self.opened = scandals
+
+
+def _rule_keys(growth: Growth, recidivism_rate: float) -> RuleKeys:
+    return (
+        float(recidivism_rate),
+        growth.size_preference,
+        growth.repeat_probability,
+        growth.record_preference,
+        growth.companion_probability,
+    )
 
 
 def grow(scenario: ScenarioLike = "brazil", rng: Seed = None) -> Network:
@@ -89,16 +77,45 @@ def grow(scenario: ScenarioLike = "brazil", rng: Seed = None) -> Network:
     for scandals, rate in _stages(scenario):
         grower.advance(scandals, rate)
     ids = partial(recruits, scenario, len(grower.holder), seed)
-    return Network(grower.starts, grower.holder.copy(), ids)
+    return Network(grower.starts, grower.holder, ids)
+
+
+def two_largest_by_rate(growth: Growth, rates: Floats, seed: int) -> Floats:
+    """A row for each recidivism rate: the shares of people in the two largest components.
+
+    The networks are those that `grow` gives with this seed, but no time goes on Python objects.
+    """
+    starts, key = seat_starts(growth, seed), process_key(seed, Process.RETURNS)
+    seat_scandal = np.repeat(np.arange(growth.scandals, dtype=np.int32), np.diff(starts))
+    return _two_largest(starts, seat_scandal, rates, growth.intercept, _rule_keys(growth, 0), key)
+
+
+@kernel
+def _two_largest(
+    starts: Ints, seat_scandal: Ints, rates: Floats, intercept: float, keys: RuleKeys, key: int
+) -> Floats:
+    holder, notes = np.empty(starts[-1], np.int32), np.empty((NOTES, starts[-1]), np.int32)
+    shares = np.empty((len(rates), 2))
+    for row, rate in enumerate(rates):
+        open_scandals(holder, notes, ((0, 0, 0), intercept), starts, 0, (rate, *keys[1:]), key)
+        largest = second = people = 0
+        for size in component_sizes(starts, holder, seat_scandal):
+            largest, second = max(largest, size), max(second, min(largest, size))
+            people += size
+        shares[row] = largest / people, second / people
+    return shares
 
 
 def recruits(scenario: Scenario, seats: int, seed: int) -> Ints:
-    """Everyone's id, in a random order so that ids tell nothing. The seats' newcomers are first."""
+    """Everyone's id, in a random order so that ids tell nothing.
+
+    The first `seats` of them are the newcomers for those seats, in case no former offender comes.
+    """
     return generator(seed, Process.RECRUITS).permutation(scenario.people_for(seats)) + 1
 
 
 def _stages(scenario: Scenario) -> list[tuple[int, float]]:
-    """Each recidivism rate of a scenario, after the number of scandals up to which it holds."""
+    """Pairs of a number of scandals and the recidivism rate until so many have opened."""
     stages, rate = [], scenario.growth.recidivism_rate
     for period in sorted(scenario.changes):
         stages.append((scenario.scandals_by(period - 1), rate))
@@ -133,110 +150,7 @@ def _draw_starts(key: int, scandals: int, scale: float, sizes: Ints, shares: Flo
         if len(sizes):
             size = sizes[np.searchsorted(shares, draw, side="right")]
         else:
-            # A rounded exponential, given that it is at least 2: the law has no memory.
+            # An exponential, rounded and known to be at least 2, has this law.
             size = 2 + int(-scale * np.log(1 - draw))
         starts[scandal + 1] = starts[scandal] + size
     return starts
-
-
-@kernel
-def _open_scandals(
-    table: Ints,
-    starts: Ints,
-    first: int,
-    owed: float,
-    line: tuple[float, float],
-    chances: Chances,
-    key: int,
-) -> float:
-    rate, size_preference = line
-    for scandal in range(first, len(starts) - 1):
-        first_free = starts[scandal]
-        due = owed + size_preference * rate * (starts[scandal + 1] - first_free)
-        if due > 0.5:
-            before = table[LENGTH, RECIDIVISTS]
-            first_free = _seat_returners(table, starts, scandal, round(due), chances, key)
-            owed -= table[LENGTH, RECIDIVISTS] - before
-        place = table[LENGTH, ONE_TIMERS]
-        for newcomer in range(first_free, starts[scandal + 1]):
-            table[HOLDER, newcomer] = table[ONE_TIMERS, place] = newcomer
-            table[LATEST, newcomer], table[RETURNS, newcomer] = scandal, 0
-            table[PLACE, newcomer] = place
-            place += 1
-        table[LENGTH, ONE_TIMERS] = place
-        owed += rate * (starts[scandal + 1] - first_free)
-    return owed
-
-
-@kernel
-def _seat_returners(
-    table: Ints, starts: Ints, scandal: int, due: int, chances: Chances, key: int
-) -> int:
-    """Fill a scandal's first seats with former offenders. Returns the first seat left free."""
-    repeat_probability, record_preference, companion_probability = chances
-    circle, seat = NOBODY, int(starts[scandal])
-    while seat < starts[scandal + 1]:
-        draws = subkey(key, seat)
-        repeats = uniform(draws, 0) < repeat_probability
-        by_record = uniform(draws, 1) < record_preference
-        person = NOBODY
-        if circle != NOBODY and uniform(draws, 2) < companion_probability:
-            start, stop = starts[circle], starts[circle + 1]
-            person = _companion(table, scandal, start, stop, repeats, by_record, subkey(draws, 3))
-        if person == NOBODY and seat - starts[scandal] < due:
-            if repeats:
-                pool = RETURNERS if by_record else RECIDIVISTS
-                person = _stranger(table, scandal, pool, subkey(draws, 4))
-            if person == NOBODY:
-                person = _stranger(table, scandal, ONE_TIMERS, subkey(draws, 5))
-            circle = NOBODY if person == NOBODY else table[LATEST, person]
-        if person == NOBODY:
-            break
-        _record_return(table, person)
-        table[HOLDER, seat], table[LATEST, person] = person, scandal
-        seat += 1
-    return seat
-
-
-@kernel
-def _stranger(table: Ints, scandal: int, pool: int, key: int) -> int:
-    """Someone drawn evenly from one of the lists, who has no seat in this scandal yet."""
-    for attempt in range(TRIES if table[LENGTH, pool] else 0):
-        person = table[pool, int(uniform(key, attempt) * table[LENGTH, pool])]
-        if table[LATEST, person] != scandal:
-            return int(person)
-    return NOBODY
-
-
-@kernel
-def _companion(
-    table: Ints, scandal: int, start: int, stop: int, repeats: bool, by_record: bool, key: int
-) -> int:
-    """A free person from the seats `start` to `stop`: where possible, a recidivist if `repeats`."""
-    chosen, total, size = NOBODY, 0.0, stop - start
-    offset = int(uniform(key, TRIES) * size)
-    for step in range(min(TRIES, size)):
-        person = table[HOLDER, start + (offset + step) % size]
-        returns = table[RETURNS, person]
-        if table[LATEST, person] != scandal:
-            weight = 1e-9
-            if (returns > 0) == repeats:
-                weight = returns if repeats and by_record else 1
-            total += weight
-            if uniform(key, step) * total < weight:
-                chosen = person
-    return chosen
-
-
-@kernel
-def _record_return(table: Ints, person: int) -> None:
-    if table[RETURNS, person] == 0:
-        table[LENGTH, ONE_TIMERS] -= 1
-        moved = table[ONE_TIMERS, table[LENGTH, ONE_TIMERS]]
-        table[ONE_TIMERS, table[PLACE, person]] = moved
-        table[PLACE, moved] = table[PLACE, person]
-        table[RECIDIVISTS, table[LENGTH, RECIDIVISTS]] = person
-        table[LENGTH, RECIDIVISTS] += 1
-    table[RETURNS, person] += 1
-    table[RETURNERS, table[LENGTH, RETURNERS]] = person
-    table[LENGTH, RETURNERS] += 1

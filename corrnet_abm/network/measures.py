@@ -1,46 +1,20 @@
-"""Measures of a network, the same for simulated and real ones.
-
-People who sat in one scandal only, and the same one, are interchangeable. Each such set is folded
-into one weighted node, which leaves a graph far smaller than that of people.
-"""
+"""Measures of a network, the same for simulated and real ones."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from corrnet_abm.compiled import Floats, Ints, kernel
+from corrnet_abm.network.folding import fold
 from corrnet_abm.network.network import Network
 
 if TYPE_CHECKING:
     import pandas as pd
-    from scipy.sparse import csr_array
 
 # Past this many folded nodes in the giant component, paths start from an even sample of them.
 MAX_PATH_SOURCES = 2000
-
-
-@dataclass(frozen=True)
-class Folded:
-    adjacency: "csr_array"  # ones, on the diagonal too
-    people: Floats  # by node: how many people it stands for
-    degree: Floats  # by node: the degree of each of those people
-
-
-@lru_cache(maxsize=1)
-def _fold(network: Network) -> Folded:
-    from scipy.sparse import csr_array
-
-    returns = network.is_recidivist[network.seat_person]
-    label = np.where(returns, network.n_scandals + network.seat_person, network.seat_scandal)
-    node = np.unique(label, return_inverse=True)[1]
-    seats = csr_array((np.ones(len(node)), (node, network.seat_scandal)))
-    adjacency = seats @ seats.T
-    adjacency.data[:] = 1
-    people = np.bincount(node, network.is_first_seat).astype(float)
-    return Folded(adjacency, people, adjacency @ people - 1)
 
 
 def mean_degree(network: Network) -> float:
@@ -49,7 +23,7 @@ def mean_degree(network: Network) -> float:
 
 def clustering(network: Network) -> float:
     """Mean local clustering. Someone with fewer than two co-offenders counts as 0."""
-    folded = _fold(network)
+    folded = fold(network)
     adjacency, people, degree = folded.adjacency, folded.people, folded.degree
     tied_pairs = ((adjacency * people) @ adjacency * adjacency) @ people - 3 * degree - 1
     return float(np.average(tied_pairs / np.maximum(degree * (degree - 1), 1), weights=people))
@@ -57,7 +31,7 @@ def clustering(network: Network) -> float:
 
 def assortativity(network: Network) -> float:
     """The correlation of the degrees at the two ends of a tie; NaN if all are equal."""
-    folded = _fold(network)
+    folded = fold(network)
     ends = folded.people * folded.degree
     if not ends.any() or np.ptp(folded.degree[ends > 0]) == 0:
         return float("nan")
@@ -70,7 +44,7 @@ def mean_path(network: Network) -> float:
     """The mean distance between two people of the giant component."""
     from scipy.sparse.csgraph import connected_components
 
-    folded = _fold(network)
+    folded = fold(network)
     component = connected_components(folded.adjacency, directed=False)[1]
     giant = np.flatnonzero(component == np.bincount(component, folded.people).argmax())
     sources = giant[:: -(-len(giant) // MAX_PATH_SOURCES)]
@@ -102,13 +76,28 @@ def modularity(network: Network) -> float:
     """The modularity of the communities that the Louvain method finds."""
     import networkx as nx
 
-    folded = _fold(network)
+    folded = fold(network)
     ties = (folded.adjacency * folded.people * folded.people[:, None]).tocsr()
     ties.setdiag(folded.people * (folded.people - 1) / 2)
     if not ties.sum():
         return float("nan")
     graph = nx.from_scipy_sparse_array(ties)
     return float(nx.community.modularity(graph, nx.community.louvain_communities(graph, seed=0)))
+
+
+def renewed_ties(network: Network) -> int:
+    """How many times a scandal has brought together two people who were tied already."""
+    return _pairs_within(network.sizes) - int(network.degree.sum()) // 2
+
+
+def new_ties(network: Network) -> int:
+    """How many ties have formed between two people who had both offended before, but apart."""
+    returners = np.bincount(network.seat_scandal[~network.is_first_seat])
+    return _pairs_within(returners) - renewed_ties(network)
+
+
+def _pairs_within(sizes: Ints) -> int:
+    return int((sizes * (sizes - 1) // 2).sum())
 
 
 def recidivism_line(network: Network) -> tuple[float, float]:
@@ -124,6 +113,7 @@ def recidivism_line(network: Network) -> tuple[float, float]:
 
 
 def _running_counts(network: Network) -> tuple[Ints, Ints]:
+    """The numbers of people and of recidivists after each scandal."""
     returns = np.flatnonzero(~network.is_first_seat)
     second_seats = np.sort(returns[np.unique(network.holder[returns], return_index=True)[1]])
     ends = network.starts[1:]
@@ -179,6 +169,8 @@ _OF_SOME_PEOPLE: dict[str, Callable[[Network], float]] = {
     "seats_per_person": lambda network: len(network.holder) / network.n_people,
     "three_scandal_share": lambda network: float(np.mean(network.record >= 3)),
     "most_scandals": lambda network: int(network.record.max()),
+    "new_ties": new_ties,
+    "renewed_ties": renewed_ties,
     "line_slope": lambda network: recidivism_line(network)[0],
     "line_intercept": lambda network: recidivism_line(network)[1],
 }

@@ -23,12 +23,14 @@ TIES_IN_A_BATCH = 200_000
 class Network:
     """People tied by the scandals that they shared.
 
-    Arrays by person are in order of first offence, as `agents` is.
+    A seat is one membership: one person's place in one scandal. Seats are numbered scandal by
+    scandal, in order of opening. People are numbered in order of first offence, as in `agents`.
     """
 
-    starts: Ints  # by scandal: its first seat, and at the end the number of seats
-    holder: Ints  # by seat: the first seat of the person in it
-    ids: Callable[[], NDArray[Any]]  # by seat: the id of whoever first offended there; made lazily
+    starts: Ints  # each scandal's first seat, and then the number of seats
+    holder: Ints  # for each seat, the first seat of the person who has it
+    # Makes an array that has each person's id at their first seat. Many networks never need it.
+    ids: Callable[[], NDArray[Any]]
     # For a real network, a row per scandal: its `name` in the case list, and when it `opened`, as
     # a number that is linear in time, or NaN.
     cases: "pd.DataFrame | None" = None
@@ -66,12 +68,12 @@ class Network:
 
     @cached_property
     def sizes(self) -> Ints:
-        """By scandal: its number of members."""
+        """The number of members of each scandal."""
         return np.diff(self.starts)
 
     @cached_property
     def seat_scandal(self) -> Ints:
-        """By seat: the position of its scandal."""
+        """The number of each seat's scandal, from 0."""
         return np.repeat(np.arange(self.n_scandals), self.sizes)
 
     @cached_property
@@ -80,17 +82,17 @@ class Network:
 
     @cached_property
     def seat_person(self) -> Ints:
-        """By seat: the position of the person in it."""
+        """The number of the person who has each seat, from 0."""
         return (np.cumsum(self.is_first_seat) - 1)[self.holder]
 
     @cached_property
     def agents(self) -> NDArray[Any]:
-        """By person: their id."""
+        """Each person's id."""
         return self.ids()[: len(self.holder)][self.is_first_seat]
 
     @cached_property
     def record(self) -> Ints:
-        """By person: their number of scandals."""
+        """Each person's number of scandals."""
         return np.bincount(self.seat_person)
 
     @property
@@ -99,20 +101,21 @@ class Network:
 
     @cached_property
     def degree(self) -> Ints:
-        """By person: their number of distinct co-offenders."""
+        """Each person's number of distinct co-offenders."""
         by_person = np.argsort(self.seat_person, kind="stable")
         return _degrees(self.starts, self.seat_person, self.seat_scandal[by_person], self.record)
 
     @cached_property
     def is_hub(self) -> Bools:
-        """By person: among the quarter of recidivists with most co-offenders, ties included."""
+        """Who is in the quarter of recidivists with most co-offenders, or level with them."""
         ranked = np.sort(self.degree[self.is_recidivist])[::-1]
         least = ranked[(len(ranked) - 1) // 4] if len(ranked) else 0
         return np.logical_and(self.is_recidivist, self.degree >= least)
 
     @cached_property
     def _components(self) -> Ints:
-        return np.sort(_component_sizes(self.starts, self.holder))[::-1]
+        sizes = component_sizes(self.starts, self.holder, self.seat_scandal)
+        return np.sort(sizes[sizes > 0])[::-1]
 
     def component_sizes(self) -> Ints:
         """The number of people in each connected component, largest first."""
@@ -135,7 +138,7 @@ class Network:
         return Network(self.starts[: scandals + 1], self.holder[: self.starts[scandals]], self.ids)
 
     def memberships(self) -> "pd.DataFrame":
-        """A row per seat: `scandal`, numbered from 1 in order of opening, and `agent`."""
+        """A row per membership: `scandal`, numbered from 1 in order of opening, and `agent`."""
         import pandas as pd
 
         return pd.DataFrame(
@@ -189,23 +192,25 @@ class Network:
 
 
 @kernel
-def _component_sizes(starts: Ints, holder: Ints) -> Ints:
-    """Joins scandals, not people: a scandal is connected already."""
-    scandals = len(starts) - 1
-    parent, people = np.arange(scandals), np.zeros(scandals, np.int64)
-    first_scandal = np.empty(len(holder), np.int64)
-    for scandal in range(scandals):
-        for seat in range(starts[scandal], starts[scandal + 1]):
-            first_scandal[seat] = scandal
-            if holder[seat] == seat:
-                people[scandal] += 1
-                continue
-            root = find_root(parent, first_scandal[holder[seat]])
-            if root != scandal:
-                parent[root] = scandal
-                people[scandal] += people[root]
-                people[root] = 0
-    return people[people > 0]
+def component_sizes(starts: Ints, holder: Ints, seat_scandal: Ints) -> Ints:
+    """The people in each component, held at one of its scandals. Other scandals hold 0.
+
+    A scandal is connected already, so only people's returns can join two components.
+    """
+    returns, count = np.empty(len(holder), np.uint32), np.uint64(0)
+    for seat in range(len(holder)):  # This keeps the seats of returners, without a slow `if`.
+        returns[count] = seat
+        count += np.uint64(holder[seat] != seat)
+    parent, people = np.arange(len(starts) - 1), starts[1:] - starts[:-1]
+    for seat in returns[:count]:
+        scandal = seat_scandal[seat]
+        root = find_root(parent, seat_scandal[holder[seat]])
+        people[scandal] -= 1
+        if root != scandal:
+            parent[root] = scandal
+            people[scandal] += people[root]
+            people[root] = 0
+    return people
 
 
 @kernel

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from corrnet_abm.compiled import Ints
-from corrnet_abm.network.growth import TRIES, Grower, recruits
+from corrnet_abm.network.growth import Grower, recruits
+from corrnet_abm.network.seating import TRIES
 from corrnet_abm.randomness import Process, generator
 from corrnet_abm.simulation.recruitment import Recruitment
 

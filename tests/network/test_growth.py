@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import corrnet_abm as cn
+from corrnet_abm.network.growth import two_largest_by_rate
 from tests import textbook
 
 chance = st.sampled_from([0, 1]) | st.floats(0, 1)
@@ -46,6 +47,13 @@ def test_nobody_is_seated_twice_under_any_parameters(
     assert not table.duplicated().any()
     assert table.groupby("scandal").size().min() >= 2
     assert (table["scandal"].nunique(), table["agent"].nunique()) == (scandals, network.n_people)
+
+
+def test_the_quick_scan_of_rates_gives_the_networks_of_grow():
+    rates = np.array([0, 0.1, 1])
+    grown = [cn.grow(scenario_with("spain", recidivism_rate=rate), 5) for rate in rates]
+    shares = two_largest_by_rate(cn.load_scenario("spain").growth, rates, 5)
+    assert shares.tolist() == [[each.giant_fraction(), each.second_fraction()] for each in grown]
 
 
 def test_the_extremes():

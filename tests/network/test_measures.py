@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import corrnet_abm as cn
 from corrnet_abm.network import measures
+from corrnet_abm.network.dismantling import ORDERS
 
 case_lists = st.lists(st.sets(st.integers(0, 40), min_size=2, max_size=7), min_size=1, max_size=14)
 
@@ -104,3 +105,30 @@ def test_named_orders_follow_their_scores():
     without_recidivists = cn.dismantle(network, "recidivists")[network.n_recidivists]
     assert without_recidivists * network.n_people <= network.sizes.max()
     assert cn.dismantle(network, "degree")[40] < cn.dismantle(network, "random")[40]
+
+
+@given(case_lists, st.integers(1, 3))
+def test_betweenness_equals_networkx_with_many_people_alike(cases, copies):
+    network, graph = both_ways(
+        [{a + 100 * n for a in case for n in range(copies)} for case in cases]
+    )
+    expected = pd.Series(nx.betweenness_centrality(graph, normalized=False))[network.agents]
+    assert ORDERS["betweenness"](network) / 2 == pytest.approx(expected.to_numpy(), abs=1e-5)
+
+
+def test_whole_numbers_by_unnamed_ids_are_not_taken_for_ids():
+    network = cn.grow("brazil", 2)
+    with pytest.raises(cn.InputError, match="not scores"):
+        cn.dismantle(network, pd.Series(dict(network.to_networkx().degree)))
+
+
+@given(case_lists)
+def test_new_and_renewed_ties_equal_a_count_pair_by_pair(cases):
+    known, tied, new, renewed = set(), set(), 0, 0
+    for members in cases:
+        pairs = set(combinations(sorted(members), 2))
+        renewed += len(pairs & tied)
+        new += sum(known.issuperset(pair) for pair in pairs - tied)
+        known, tied = known | members, tied | pairs
+    network = both_ways(cases)[0]
+    assert (measures.new_ties(network), measures.renewed_ties(network)) == (new, renewed)
