@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Context, Option
 
 import corrnet_abm as cn
-from corrnet_abm.cli.options import Column, DateFormat, Encoding, Format, Output, Overwrite, Seed
+from corrnet_abm.cli.options import Format, Output, Overwrite, Seed
 from corrnet_abm.cli.output import notice, progress_bar, show
+from corrnet_abm.cli.reader_options import LEDGER, Given, reads
 from corrnet_abm.errors import InputError, counted, listed
 
 if TYPE_CHECKING:
@@ -21,8 +22,10 @@ METHODS = (
 )
 
 
+@reads(files=LEDGER)
 def detect(
     context: Context,
+    reading: Given,
     files: Annotated[list[Path], Argument(help="CSV, workbooks or Parquet, read as one.")],
     method: Annotated[str, Option(help=f"{METHODS}, or module:name.")] = "information",
     components: Annotated[
@@ -31,41 +34,9 @@ def detect(
     threshold: Annotated[
         float | None, Option(help="The core's share of the information.", show_default="0.8")
     ] = None,
-    payer: Column = None,
-    payee: Column = None,
-    agent: Column = None,
-    amount: Column = None,
-    date: Column = None,
-    credit: Annotated[
-        str | None, Option(metavar="COLUMN", help="Sums to take off the amounts.")
-    ] = None,
-    direction: Annotated[
-        str | None, Option(metavar="COLUMN", help="Says debit or credit; or none.")
-    ] = None,
-    flag: Annotated[
-        str | None, Option(metavar="COLUMN", help="Keep only rows where it says yes.")
-    ] = None,
-    period: Annotated[str | None, Option(help="day, week, month, quarter or year.")] = None,
-    date_format: DateFormat = None,
-    decimal: Annotated[str | None, Option(help='The decimal mark, "." or ",".')] = None,
-    sheet: Annotated[list[str] | None, Option(help="A worksheet to read. May be repeated.")] = None,
-    encoding: Encoding = None,
-    total: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=yes|no", help="Whether a row or column is a total. May be repeated."),
-    ] = None,
-    aliases: Annotated[
-        Path | None, Option(metavar="FILE", help="Merge names, by a table of name and same_as.")
-    ] = None,
     suggest_aliases: Annotated[
         Path | None, Option(metavar="FILE", help="Write likely aliases as CSV, for you to edit.")
     ] = None,
-    exclude: Annotated[
-        Path | None, Option(metavar="FILE", help="Leave these names out of the ranking.")
-    ] = None,
-    skip_bad_rows: Annotated[
-        bool, Option("--skip-bad-rows", help="Go on, and report them.")
-    ] = False,
     top: Annotated[int, Option(min=1, help="Rows in the table, and the budget for --truth.")] = 20,
     stability: Annotated[
         int | None, Option(metavar="N", help="Resample the periods N times.")
@@ -89,28 +60,10 @@ def detect(
     )
 
     detector = _detector(method, {"n_components": components, "threshold": threshold})
-    inputs = [*files, *filter(None, [truth, aliases, exclude])]
+    aliases, encoding = reading.get("aliases"), reading.get("encoding")
+    inputs = [*files, *filter(None, [truth, aliases, reading.get("exclude")])]
     _claim(context, report, suggest_aliases, inputs, overwrite)
-    ledger = cn.read_ledger(
-        files,
-        date=date,
-        amount=amount,
-        payer=payer,
-        payee=payee,
-        agent=agent,
-        credit=credit,
-        direction=direction,
-        flag=flag,
-        period=period,
-        date_format=date_format,
-        decimal=decimal,
-        sheets=sheet or (),
-        encoding=encoding,
-        totals=total or (),
-        skip_bad_rows=skip_bad_rows,
-        aliases=aliases,
-        exclude=exclude,
-    )
+    ledger = cn.read_ledger(files, **reading)
     known = (
         cn.read_known(truth, ledger.agents, encoding=encoding, aliases=aliases) if truth else None
     )

@@ -19,8 +19,10 @@ from corrnet_abm.cli.options import (
     scenario_from,
 )
 from corrnet_abm.cli.output import notice, progress_bar, show
+from corrnet_abm.cli.reader_options import CASE_LIST, reads
 
 
+@reads(network=CASE_LIST)
 def run(
     context: Context,
     scenario_name: ScenarioName = "brazil",

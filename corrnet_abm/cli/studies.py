@@ -10,8 +10,6 @@ import corrnet_abm as cn
 from corrnet_abm.cli.options import (
     CaseList,
     Cluster,
-    Column,
-    DateFormat,
     Folder,
     Format,
     Jobs,
@@ -26,12 +24,14 @@ from corrnet_abm.cli.options import (
     scenario_from,
 )
 from corrnet_abm.cli.output import notice, resources_with_bar, show
+from corrnet_abm.cli.reader_options import CASE_LIST, Given, reads
 from corrnet_abm.errors import InputError
 
 if TYPE_CHECKING:
     from corrnet_abm.report.saving import Study
 
 
+@reads(network=CASE_LIST)
 def validate(
     context: Context,
     scenario_name: ScenarioName = "brazil",
@@ -105,18 +105,16 @@ def critical(
     show(output, result.verdict(), result.by_size, facts | result.tables())
 
 
+@reads(file=CASE_LIST)
 def fit(
     context: Context,
+    reading: Given,
     file: Annotated[
         str, Argument(help="A case list, a TOML file of summary figures, brazil or spain.")
     ],
     out: Annotated[
         Path | None, Option(metavar="SCENARIO.toml", help="The report goes beside it, as .html.")
     ] = None,
-    scandal: Column = None,
-    person: Column = None,
-    date: Column = None,
-    date_format: DateFormat = None,
     simulations: Annotated[int, Option(help="Networks to grow in the search.")] = 10_000,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -138,11 +136,8 @@ def fit(
         result = cn.fit(
             file,
             simulations,
-            scandal=scandal,
-            person=person,
-            date=date,
-            date_format=date_format,
             seed=seed,
+            **reading,
             **resources,
         )
     cn.save(result, path, overwrite)
@@ -162,6 +157,7 @@ def fit(
     )
 
 
+@reads(network=CASE_LIST)
 def compare(
     context: Context,
     scenario_names: Annotated[

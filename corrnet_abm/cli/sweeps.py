@@ -24,6 +24,7 @@ from corrnet_abm.cli.options import (
     scenario_from,
 )
 from corrnet_abm.cli.output import notice, resources_with_bar, show
+from corrnet_abm.cli.reader_options import CASE_LIST, reads
 from corrnet_abm.errors import InputError
 
 MAX_PRINTED_ROWS = 60
@@ -34,6 +35,7 @@ Measures = Annotated[
 Resumed = Annotated[Path | None, Option(metavar="DIR", help="The folder to fill or resume.")]
 
 
+@reads(network=CASE_LIST)
 def sweep(
     scenario_name: ScenarioName = "brazil",
     vary: Annotated[
@@ -87,6 +89,7 @@ def sweep(
         raise Exit(1)
 
 
+@reads(network=CASE_LIST)
 def sensitivity(
     vary: Annotated[
         list[str], Option(metavar="KEY=low:high", help="A key and its range. May be repeated.")

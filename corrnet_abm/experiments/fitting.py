@@ -5,7 +5,7 @@ data are kept, and a local regression corrects their parameters for the distance
 A first round only narrows the prior.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -90,11 +90,21 @@ def fit(
     person: str | None = None,
     date: str | None = None,
     date_format: str | None = None,
+    encoding: str | None = None,
+    sheets: Sequence[str] = (),
     seed: int = 0,
     **resources: Unpack[Resources],
 ) -> Fit:
     """Fit a case list, a `Network`, a TOML file of summary figures, or "brazil" or "spain"."""
-    observed = observe(source, scandal=scandal, person=person, date=date, date_format=date_format)
+    observed = observe(
+        source,
+        scandal=scandal,
+        person=person,
+        date=date,
+        date_format=date_format,
+        encoding=encoding,
+        sheets=sheets,
+    )
     seed = as_seed(seed)
     stages = in_stages(resources, ROUNDS + 1)
     parameters = estimate(observed, simulations, seed, stages)

@@ -73,7 +73,7 @@ class Figures(BaseModel, extra="allow", allow_inf_nan=False):
         return self
 
 
-def observe(source: Source | Network, **columns: str | None) -> Observed:
+def observe(source: Source | Network, **columns: Any) -> Observed:
     if isinstance(source, Network):
         return _from_network("fitted", source, dated=True)
     if isinstance(source, pd.DataFrame):

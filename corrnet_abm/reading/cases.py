@@ -1,5 +1,7 @@
 """Case lists: who was in which scandal."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -27,6 +29,7 @@ def read_cases(
     date: str | None = None,
     date_format: str | None = None,
     encoding: str | None = None,
+    sheets: Sequence[str] = (),
 ) -> pd.DataFrame:
     """A case list as `scandal`, `agent` and `opened`, in order of opening, undated scandals last.
 
@@ -34,7 +37,9 @@ def read_cases(
     years or periods.
     """
     roles = Roles.given(CASES, scandal=scandal, person=person, date=date)
-    [table] = read_tables([source], Search(roles.score, encoding))
+    table, *others = read_tables([source], Search(roles.score, encoding, list(sheets)))
+    if others:
+        raise InputError("A case list is one table. Name one sheet with `sheets`.")
     columns = {role: roles.require(table, role) for role in ("scandal", "person")}
     if (dated := roles.find(table, "date")) is not None:
         columns["date"] = dated

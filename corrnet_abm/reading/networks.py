@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -12,11 +13,12 @@ from corrnet_abm.reading.sources import Source
 from corrnet_abm.scenario.parameters import MAX_SCANDAL_SIZE
 
 
-def read_network(source: Source, **columns: str | None) -> Network:
+def read_network(source: Source, **columns: Any) -> Network:
     """The network of a case list: scandal, person and, if known, date.
 
     Scandals of one person tie nobody, and are left out. `scandal`, `person` and `date` name the
-    columns where the usual names do not find them, and `date_format` is as for ledgers.
+    columns where the usual names do not find them, and `date_format`, `encoding` and `sheets` are
+    as for ledgers.
     """
     shared = shared_cases(read_cases(source, **columns))
     cases = shared.drop_duplicates("scandal", ignore_index=True)

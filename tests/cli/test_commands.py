@@ -148,3 +148,13 @@ def test_a_second_run_compiles_nothing(monkeypatch):
         subprocess.run(command, capture_output=True, text=True, check=True) for _ in range(2)
     )
     assert "data loaded" in second.stdout and "data saved" not in second.stdout
+
+
+def test_a_case_list_takes_the_options_that_its_errors_advise(corrnet):
+    rows = [f"{case};{name}{case % 2};0{case}/03/2020" for case in (1, 2, 3) for name in "ŁŚŻ"]
+    Path("cases.csv").write_text("\n".join(["sprawa;kto;kiedy", *rows]), encoding="cp1250")
+    assert "--scandal" in corrnet("run --network cases.csv --encoding cp1250")[0]
+    options = "--encoding cp1250 --scandal sprawa --person 2 --date kiedy --date-format %d/%m/%Y"
+    assert corrnet(f"run --network cases.csv {options} --out o")[0] == 0
+    assert "Ł1" in cn.load_run("o").truth["source_id"].tolist()
+    assert "--network, which is not given" in corrnet("run --encoding cp1250")[0]
