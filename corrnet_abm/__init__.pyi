@@ -30,6 +30,7 @@ from .reading.name_lists import read_known as read_known
 from .reading.networks import read_network as read_network
 from .report.resumable import sensitivity as sensitivity
 from .report.resumable import sweep as sweep
+from .report.saving import figures as figures
 from .report.saving import save as save
 from .report.saving import save_run as save_run
 from .report.saving import write_report as write_report

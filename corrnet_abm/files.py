@@ -30,7 +30,7 @@ class Kind(NamedTuple):
     """A kind of file or folder that this package writes, and how to recognise one."""
 
     name: str
-    mark: str  # text that is found near the start of the file, or of the folder's manifest
+    mark: str  # text that is found near either end of the file, or of the folder's manifest
     manifest: str = ""
     optional: tuple[str, ...] = ()  # names in the folder that only some such results have
 
@@ -38,7 +38,9 @@ class Kind(NamedTuple):
         if not (path := path / self.manifest).is_file():
             return False
         with path.open("rb") as file:
-            return self.mark.encode() in file.read(100_000)
+            start = file.read(100_000)
+            file.seek(max(path.stat().st_size - 100_000, 0))
+            return self.mark.encode() in start + file.read()
 
 
 def folder_kind(command: str, *optional: str) -> Kind:

@@ -83,7 +83,7 @@ def test_overwrite_replaces_only_what_we_wrote_and_of_the_same_kind():
     with pytest.raises(cn.InputError, match="not a corrnet report"):
         cn.write_report(detection, "ledger.csv", overwrite=True)
     chart = charts.lines("", {"a": pd.Series([1, 2])}, "x")
-    for name in ("own.svg", "chart.pdf"):
+    for name in ("own.svg", "chart.doc"):
         with pytest.raises(cn.InputError, match=name):
             charts.save(chart, name)
     for line in ("fit brazil --out mine.toml", "fit brazil --out own.toml", "run --out other"):

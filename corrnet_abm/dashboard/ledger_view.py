@@ -79,7 +79,8 @@ def ledger_view() -> None:
     def rank() -> None:
         try:
             detection = detect(upload.ledger, method.value if method.value in DETECTORS else "")
-            set_outcome((detection, detection_page(detection)))
+            page = detection_page(detection)
+            set_outcome((detection, page, page.html("body.html")))  # Its charts are drawn once.
         except InputError as error:
             set_outcome(str(error))
 
@@ -105,9 +106,9 @@ def ledger_view() -> None:
                     solara.Select("Method", list(DETECTORS), method)
                     solara.Button("Rank", on_click=rank, classes=["main"])
                     if isinstance(outcome, tuple):
-                        _downloads(*outcome)
+                        _downloads(*outcome[:2])
             if isinstance(outcome, tuple):
-                markup(outcome[1].html("body.html"))
+                markup(outcome[2])
 
 
 def _in_own_words(message: str) -> str:

@@ -98,7 +98,15 @@ def person_panel(session: Session, agent: int, show_truth: bool, playing: bool) 
             for s in scandals
         ]
         table(pd.DataFrame(rows, columns=["scandal", "periods", "people", "role"]))
-    markup(lines("Net flagged amount", {"net": person.history}, "period", size=SIDE_CHART))
+    markup(
+        lines(
+            "Net flagged amount",
+            {"net": person.history},
+            "period",
+            ylabel="currency",
+            size=SIDE_CHART,
+        )
+    )
     text("Counterparties", "heading")
     others = model.books.counterparties(agent).head(6).reset_index()
     table(others.assign(kind=others["agent"].map(model.population.kind_of)))

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 import solara
 
+from corrnet_abm.report.figure import Chart
 from corrnet_abm.report.tables import to_html
 
 SIDE_CHART = (3.7, 1.9)  # inches
@@ -25,9 +26,9 @@ def text(words: str, kind: str = "note") -> None:
     solara.Text(words, classes=[kind])
 
 
-def markup(html: str, kind: str = "report") -> None:
+def markup(html: str | Chart, kind: str = "report") -> None:
     """For charts, tables and pages, which have escaped whatever users wrote."""
-    solara.HTML(unsafe_innerHTML=html, classes=[kind])
+    solara.HTML(unsafe_innerHTML=html if isinstance(html, str) else html.svg(), classes=[kind])
 
 
 def table(frame: Any) -> None:

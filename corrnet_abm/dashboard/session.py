@@ -81,7 +81,7 @@ class Session:
         is_recent = may_lag and time.monotonic() < self._charted_at + CHART_SECONDS
         if self._charted_period != self.model.period and not is_recent:
             series = self.model.series().reindex(range(1, self.scenario.periods + 1))
-            self._charts = [growth_chart(series, name, SIDE_CHART) for name in GROWTH_CHARTS]
+            self._charts = [growth_chart(series, name, SIDE_CHART).svg() for name in GROWTH_CHARTS]
             self._charted_period, self._charted_at = self.model.period, time.monotonic()
         return self._charts
 
@@ -91,7 +91,7 @@ class Session:
         rule = self.scenario.growth.model_copy(update={"recidivism_rate": 0})
         if not (transition := _rough_transition(rule)):
             return ""
-        return transition_chart(replace(transition, scenario=self.scenario), SIDE_CHART)
+        return transition_chart(replace(transition, scenario=self.scenario), SIDE_CHART).svg()
 
     def command(self, budget: int) -> str:
         """What reproduces the run so far."""

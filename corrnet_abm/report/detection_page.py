@@ -3,7 +3,7 @@
 import pandas as pd
 
 from corrnet_abm.detection.detectors import Detection
-from corrnet_abm.report.charts import CARD, heat_map, lines, thinned
+from corrnet_abm.report.charts import CARD, Chart, heat_map, lines, thinned
 from corrnet_abm.report.findings import (
     CAUTION,
     conclusion,
@@ -54,12 +54,13 @@ def _legend(detection: Detection) -> str:
     return text if detection.ranker else ""
 
 
-def information_chart(ranking: pd.DataFrame, size: tuple[float, float] = CARD) -> str:
+def information_chart(ranking: pd.DataFrame, size: tuple[float, float] = CARD) -> Chart:
     core = int(ranking["core"].sum())
     return lines(
         "Share of all information",
         {"information": thinned(ranking.set_index("rank")["information"])},
         "agents watched",
+        ylabel="share",
         marks={f"core: {core:,}": core},
         log="x" if len(ranking) > 100 else "",
         share=True,
@@ -67,7 +68,7 @@ def information_chart(ranking: pd.DataFrame, size: tuple[float, float] = CARD) -
     )
 
 
-def information_charts(detection: Detection) -> list[str]:
+def information_charts(detection: Detection) -> list[Chart]:
     if not detection.ranker:
         return []
     factors = {
@@ -76,11 +77,11 @@ def information_charts(detection: Detection) -> list[str]:
     }
     return [
         information_chart(detection.ranking),
-        lines("The leading hidden factors", factors, "period"),
+        lines("The leading hidden factors", factors, "period", ylabel="value of the factor"),
     ]
 
 
-def activity_chart(detection: Detection) -> str:
+def activity_chart(detection: Detection) -> Chart:
     top = detection.ranking["agent"][:15]
-    activity = detection.ledger.panel(top).loc[top]
+    activity = detection.ledger.panel(top).loc[top].rename_axis(index="agent", columns="period")
     return heat_map("Net amount by period", activity, signed=True, size=(9.8, 1 + 0.24 * len(top)))

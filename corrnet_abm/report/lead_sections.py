@@ -4,7 +4,7 @@ import pandas as pd
 
 from corrnet_abm.detection.broker import Schemes
 from corrnet_abm.detection.detectors import Detection
-from corrnet_abm.report.charts import moving_together
+from corrnet_abm.report.charts import Chart, moving_together
 from corrnet_abm.report.findings import top_table
 from corrnet_abm.report.page import Section
 
@@ -46,7 +46,7 @@ def describe_scheme(row: pd.Series) -> str:
     )
 
 
-def scheme_picture(schemes: Schemes, group: int, periods: pd.Index) -> str:
+def scheme_picture(schemes: Schemes, group: int, periods: pd.Index) -> Chart:
     sums = schemes.sums[schemes.sums["group"] == group]
     table = sums.pivot_table("amount", "period", ["payer", "payee"], "sum")
     places = periods.get_indexer(table.index)

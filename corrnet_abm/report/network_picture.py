@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib.collections import EllipseCollection
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from corrnet_abm.network.network import Network
-from corrnet_abm.report.charts import BLUE, GREY, PALE, VERMILION, as_svg
+from corrnet_abm.report.chart_style import BLUE, GREY, PALE, VERMILION, plain, styled
+from corrnet_abm.report.figure import Chart
 from corrnet_abm.report.layout import Layout
 
 MAX_SCANDALS = 500
@@ -23,13 +23,15 @@ def drawable(network: Network) -> Network:
     return network.up_to(min(network.n_scandals, MAX_SCANDALS, max(by_seats, 1)))
 
 
-@as_svg
+@styled()
 def network_picture(
     whole: Network, layout: Layout, picks: Collection[Any] = (), picks_label: str = ""
-) -> Figure:
+) -> Chart:
     """`layout` is that of `drawable(whole)`. People are marked by their part in the whole."""
-    network, figure = whole.up_to(len(layout.radii)), Figure(SIZE)
-    axes = figure.add_axes((0.01, 0.07, 0.98, 0.92), frameon=False, xticks=[], yticks=[])
+    network, figure = whole.up_to(len(layout.radii)), Chart(SIZE)
+    figure.set_label("network")
+    axes = figure.add_panel(*np.multiply(SIZE * 2, (0.01, 0.07, 0.01, 0.01)))
+    axes.set(frame_on=False, xticks=[], yticks=[], aspect="equal")
     low = (layout.centres - layout.radii[:, None]).min(axis=0) - 2
     high = (layout.centres + layout.radii[:, None]).max(axis=0) + 2
     unit = min(*(72 * np.multiply(SIZE, (0.98, 0.92)) / (high - low)), 9)  # points per unit
@@ -70,6 +72,8 @@ def network_picture(
     for label, (chosen, width, style) in kinds.items():
         style = {"ls": "", "marker": "o"} | style
         axes.plot(*places[chosen].T, ms=width * unit, **style)
-        handles.append(Line2D([], [], ms=2 + 2.8 * width, label=label, **style))
-    figure.legend(handles=handles, loc="lower center", ncols=len(handles), handletextpad=0.2)
+        handles.append(Line2D([], [], ms=2 + 2.8 * width, label=plain(label), **style))
+    figure.legend(
+        handles=handles, loc="outside lower center", ncols=len(handles), handletextpad=0.4
+    )
     return figure

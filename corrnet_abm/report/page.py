@@ -1,5 +1,7 @@
 """The one page that every report is."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +10,8 @@ import jinja2
 import pandas as pd
 
 from corrnet_abm import __version__
+from corrnet_abm.files import unused_name
+from corrnet_abm.report.figure import Chart
 from corrnet_abm.report.tables import to_html
 from corrnet_abm.scenario import Scenario
 from corrnet_abm.scenario.loading import to_toml
@@ -19,7 +23,7 @@ TEMPLATES = Path(__file__).parent
 class Section:
     heading: str
     text: str = ""
-    charts: Sequence[str] = ()  # SVG
+    charts: Sequence[Chart] = ()
     table: pd.DataFrame | None = None
     wide: bool = False  # one chart to a row
 
@@ -31,6 +35,17 @@ class Page:
     verdict: str
     sections: Sequence[Section]
     scenarios: Sequence[Scenario] = ()
+
+    def figures(self) -> dict[str, Chart]:
+        """Each chart is named for its title, and for its x axis too where titles repeat."""
+        charts = [chart for section in self.sections for chart in section.charts]
+        uses = Counter(chart.get_label() for chart in charts)
+        named: dict[str, Chart] = {}
+        for chart in charts:
+            title = chart.get_label()
+            words = f"{title} {chart.axes[0].get_xlabel() if uses[title] > 1 else ''}"
+            named[unused_name("_".join(re.findall(r"\w+", words.lower())), named)] = chart
+        return named
 
     def html(self, template: str = "page.html") -> str:
         """A self-contained page, or with "body.html" its content alone.

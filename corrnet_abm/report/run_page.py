@@ -8,24 +8,26 @@ import pandas as pd
 from corrnet_abm.detection.broker.reasons import in_brief
 from corrnet_abm.experiments.runs import Run
 from corrnet_abm.experiments.scoring import Hits
-from corrnet_abm.report.charts import CARD, lines, thinned
+from corrnet_abm.report.charts import CARD, Chart, lines, thinned
 from corrnet_abm.report.detection_page import information_chart
 from corrnet_abm.report.layout import lay_out
 from corrnet_abm.report.network_picture import drawable, network_picture
 from corrnet_abm.report.page import Page, Section
 
 TOP_ROWS = 15
-# By chart: its title, and its lines with the model's series that give them.
+# By chart: its title, its y axis, and its lines with the model's series that give them.
 GROWTH_CHARTS = {
     "people": (
         "Offenders so far",
+        "people",
         {"all offenders": "n_offenders", "recidivists": "n_recidivists"},
     ),
     "components": (
         "Share of offenders in a component",
+        "share",
         {"largest": "giant_fraction", "second": "second_fraction"},
     ),
-    "money": ("Money diverted so far", {"diverted": "money_diverted"}),
+    "money": ("Money diverted so far", "currency", {"diverted": "money_diverted"}),
 }
 
 
@@ -62,15 +64,15 @@ def score_table(run: Run) -> pd.DataFrame:
     return table.assign(**counts).reset_index()
 
 
-def growth_chart(series: pd.DataFrame, name: str, size: tuple[float, float] = CARD) -> str:
-    title, columns = GROWTH_CHARTS[name]
+def growth_chart(series: pd.DataFrame, name: str, size: tuple[float, float] = CARD) -> Chart:
+    title, ylabel, columns = GROWTH_CHARTS[name]
     curves = {label: series[column] for label, column in columns.items()}
-    return lines(title, curves, "period", share=name == "components", size=size)
+    return lines(title, curves, "period", ylabel=ylabel, share=name == "components", size=size)
 
 
 def precision_and_recall(
     hits: Mapping[str, Hits], budget: int, size: tuple[float, float] = CARD
-) -> list[str]:
+) -> list[Chart]:
     any_hits = next(iter(hits.values()))
     everyone, wanted = any_hits.picked[-1], max(any_hits.right[-1], 1)
     picked = thinned(pd.Series(np.arange(1.0, everyone + 1), np.arange(1, everyone + 1)))
@@ -81,6 +83,7 @@ def precision_and_recall(
             title,
             {name: pd.Series(right / whole, picked.index) for name, right in found.items()},
             "people picked",
+            ylabel=title.lower(),
             marks={f"top {budget:,}": budget},
             log="x",
             share=True,
@@ -103,6 +106,7 @@ def _network_sections(run: Run) -> list[Section]:
         honest = (run.truth.loc[picks, "scandals"] == 0).sum()
         text = f"Honest people among its top {len(picks):,}, who are not drawn: {honest:,}.{part}"
         picture = network_picture(run.network, layout, picks, f"top {run.budget:,} by {method}")
+        picture.set_label(f"network {method}")
         sections.append(Section(f"The network, and whom {name} picks", text, [picture], wide=True))
     return sections
 

@@ -18,6 +18,7 @@ from corrnet_abm.files import (
     staged,
     write_text,
 )
+from corrnet_abm.report.figure import Chart
 from corrnet_abm.report.page import Page
 from corrnet_abm.report.tables import to_csv
 
@@ -67,6 +68,11 @@ def page_of(result: object) -> Page:
     module, function = PAGES[kind_of(result)]
     page: Page = getattr(import_module(f"corrnet_abm.report.{module}"), function)(result)
     return page
+
+
+def figures(result: object) -> dict[str, Chart]:
+    """The Matplotlib figures of a result's report, by name. Each call draws new ones."""
+    return page_of(result).figures()
 
 
 def write_report(result: object, path: str | Path, overwrite: bool = False) -> None:

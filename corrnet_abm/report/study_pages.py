@@ -14,7 +14,7 @@ from corrnet_abm.experiments.validation import Validation
 from corrnet_abm.network.growth import grow
 from corrnet_abm.network.measures import degree_distribution, growth_history, scandals_per_person
 from corrnet_abm.network.network import Network
-from corrnet_abm.report.charts import CARD, lines, whiskers
+from corrnet_abm.report.charts import CARD, Chart, lines, whiskers
 from corrnet_abm.report.page import Page, Section
 from corrnet_abm.report.tables import heading
 from corrnet_abm.scenario.loading import describe
@@ -23,20 +23,23 @@ POOLS = {"all": "all people", "offenders": "offenders", "matched": "offenders as
 BANDS = "Bands and bars are 95% intervals of the mean."
 
 
-def transition_chart(transition: Transition, size: tuple[float, float] = CARD) -> str:
+def transition_chart(transition: Transition, size: tuple[float, float] = CARD) -> Chart:
     rate, critical = transition.scenario.growth.recidivism_rate, transition.critical_rate
     curve = transition.curve.loc[: 2.5 * max(rate, critical)]
-    return lines(
+    chart = lines(
         f"The rate is {transition.side} the critical one",
         {
             "largest component": curve.rename(columns={"giant_fraction": "mean"}),
             "second": curve["second_fraction"],
         },
         "recidivism rate",
+        ylabel="share of people",
         marks={f"this scenario, {rate:.3g}": rate, f"critical, {critical:.2g}": critical},
         share=True,
         size=size,
     )
+    chart.set_label("transition")
+    return chart
 
 
 def transition_page(transition: Transition) -> Page:
@@ -47,7 +50,7 @@ def transition_page(transition: Transition) -> Page:
     }
     charts = [
         transition_chart(transition),
-        lines("The critical rate by size", peaks, "scandals", log="x"),
+        lines("The critical rate by size", peaks, "scandals", ylabel="recidivism rate", log="x"),
     ]
     text = (
         "The critical rate is where the largest component grows fastest. On the left, the band "
@@ -86,16 +89,23 @@ def fit_page(fit: Fit) -> Page:
             "Share with at least so many co-offenders",
             mean_of(lambda n: _tail(degree_distribution(n))),
             "co-offenders",
+            ylabel="share of people",
             log="xy",
         ),
         lines(
             "Share in at least so many scandals",
             mean_of(lambda n: _tail(scandals_per_person(n))),
             "scandals",
+            ylabel="share of people",
             log="xy",
         ),
-        lines("People in the largest component", history("largest_component"), "scandals so far"),
-        lines("Recidivists", history("recidivists"), "scandals so far"),
+        lines(
+            "People in the largest component",
+            history("largest_component"),
+            "scandals so far",
+            ylabel="people",
+        ),
+        lines("Recidivists", history("recidivists"), "scandals so far", ylabel="people"),
     ]
     sections = [
         Section(
@@ -130,7 +140,7 @@ def _tail(shares: Floats) -> pd.Series:
 
 
 def validation_page(validation: Validation) -> Page:
-    def precision_chart(target: str, among: str) -> str:
+    def precision_chart(target: str, among: str) -> Chart:
         table = validation.table(target, among).sort_values("mean", ascending=False)
         chance = validation.table(target, among, "chance")["mean"].iloc[0]
         return whiskers(
