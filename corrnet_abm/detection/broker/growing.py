@@ -23,8 +23,7 @@ LEAST_OVERLAP, BUSY_OVERLAP, BUSY = 0.5, 0.75, 100
 BARS = (10.0, 5.0, 2.0, 0.0, 0.0)  # Streams are let in over several passes, the surest first.
 HOPELESS = -4.0  # With less evidence from timing than this, amounts are not weighed.
 MOST_TIMING = 7.0  # More says only that a stream shares the scheme's life, as a lawful one may.
-# Once a take is this sure, no timing lets in a stream whose amounts speak this much against it.
-SURE_TAKE, FOREIGN = 15.0, -2.5
+FOREIGN = 5.0  # No timing lets in a stream whose amounts fall this far short of the members'.
 SECOND_GUIDE_COST = 1.0  # for trying the flow through an account as well as the take
 
 
@@ -131,7 +130,7 @@ def _grow(seed: int, data: Data, draft: Draft) -> tuple[int, float]:
             timing = min(timing, MOST_TIMING)
             score = timing + max(moving, passing)
             gain = np.logaddexp(0, score) - np.logaddexp(0, timing)
-            is_foreign = evidence > SURE_TAKE and max(moving, passing) < FOREIGN
+            is_foreign = size > 2 and max(moving, passing) < min(evidence / (size - 1) - FOREIGN, -1)
             if score > bar and not is_foreign:
                 _set_level(stream, data, draft)
                 _count_in(stream, 1, data, draft)
