@@ -19,7 +19,7 @@ FLAGS = {
         "agent", "amount", "budget", "cluster", "date", "date_format", "decimal", "flag", "jobs",
         "method", "model", "network", "out", "overwrite", "payee", "payer", "period", "person",
         "samples", "scandal", "skip_bad_rows", "vary",
-        "aliases", "credit", "direction", "encoding", "exclude",
+        "ledger", "aliases", "credit", "direction", "encoding", "exclude",
     )
 } | {"sheets": "--sheet", "totals": "--total"}  # fmt: skip
 

@@ -40,6 +40,10 @@ def validate(
         list[str] | None, Option(help="A further detector, as module:name. May be repeated.")
     ] = None,
     budget: Annotated[int, Option(help="Size of the top, for precision and recall.")] = 20,
+    ledger: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Hide the schemes in your own ledger. May be repeated."),
+    ] = None,
     out: Folder = None,
     seed: Seed = 0,
     settings: Settings = None,
@@ -58,6 +62,7 @@ def validate(
             scenario,
             replicates,
             detectors=method or (),
+            ledger=cn.read_ledger(ledger) if ledger else None,
             budget=budget,
             seed=seed,
             model=model,
@@ -66,8 +71,13 @@ def validate(
         )
     _save(result, folder, overwrite)
     tables = {"summary": result.summary(), "differences": result.differences()}
+    readable = [result.overview()]
+    if (by_scheme := result.tables().get("by_scheme")) is not None:
+        tables["by_scheme"] = by_scheme
+        found = by_scheme.assign(scheme=by_scheme["trait"] + " " + by_scheme["band"])
+        readable.append(found.pivot_table("mean", "detector", "scheme", sort=False).reset_index())
     facts = {"best_baseline": result.best_baseline, "ceiling": result.ceiling, **tables}
-    show(output, result.verdict(), tables["summary"], facts, [result.overview()])
+    show(output, result.verdict(), tables["summary"], facts, readable)
 
 
 def critical(

@@ -24,6 +24,8 @@ OUTCOMES = {
     "recidivists": "n_recidivists",
     "convictions": "n_convictions",
     "honest_investigated": "n_honest_investigated",
+    "investigations": "n_investigations",
+    "giant_at_large": "giant_at_large",
 }
 
 
@@ -44,7 +46,7 @@ class Comparison:
         return list(self.series.columns[3:])
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"summary": self.summary(), "curves": self.curves()}
+        return {"summary": self.summary(), "curves": self.curves(), "savings": self.savings()}
 
     def curves(self) -> pd.DataFrame:
         """By scenario, outcome and period: mean, low, high (95%) and runs."""
@@ -71,6 +73,15 @@ class Comparison:
             .reset_index()
         )
 
+    def savings(self) -> pd.DataFrame:
+        """By scenario that investigates more than the reference: the money saved for each further
+        investigation, with a 95% interval."""
+        gaps = self.summary().set_index(["outcome", "scenario"])
+        further = gaps.loc["investigations", "difference"]
+        saved = -gaps.loc["money_diverted", ["difference", "high", "low"]].div(further, axis=0)
+        saved.columns = pd.Index(["saved_per_investigation", "low", "high"])
+        return saved[further > 0].reset_index()
+
     def verdict(self) -> str:
         table = self.summary().set_index(["scenario", "outcome"])
         base = table.loc[self.reference, "mean"]
@@ -78,6 +89,7 @@ class Comparison:
             f"Under {self.reference}, {base['money_diverted']:,.0f} is diverted on average, and "
             f"the giant component holds {base['giant_fraction']:.0%} of offenders."
         ]
+        saved = self.savings().set_index("scenario")["saved_per_investigation"]
         unit = "%" if base["money_diverted"] else ""
         for name in list(self.scenarios)[1:]:
             money = _change(
@@ -85,6 +97,8 @@ class Comparison:
             )
             giant = _change(table.loc[name, "giant_fraction"], " points")
             sentences.append(f"Under {name}, the money {money}, and the giant component {giant}.")
+            if name in saved:
+                sentences.append(f"Each further investigation saves {saved[name]:,.0f}.")
         return " ".join(sentences)
 
 

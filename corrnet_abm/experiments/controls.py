@@ -99,6 +99,10 @@ def ceiling(trial: Trial) -> float:
         counts = counts | np.isin(flagged.table[SCHEME], sharing)
     seen = flagged.where(counts)
     parties = {"agent": np.append(seen.payer, seen.payee), "scheme": np.tile(seen.table[SCHEME], 2)}
-    incomes = pd.DataFrame(parties).groupby("agent")["scheme"].nunique()
+    return score_of_counting(pd.DataFrame(parties).groupby("agent")["scheme"].nunique(), trial)
+
+
+def score_of_counting(incomes: pd.Series, trial: Trial) -> float:
     scores = incomes.reindex(trial.truth.index, fill_value=0)
+    scores = scores + np.random.default_rng(trial.seed).random(len(scores))  # to break ties
     return _metric("average_precision", scores, trial.truth["recidivist"].to_numpy())

@@ -66,7 +66,7 @@ def _by_name(name: str, world: World) -> Measure:
     from corrnet_abm.experiments.scoring import METRICS
 
     detector, _, metric = name.rpartition(".")
-    if detector and metric.removeprefix("hub_") in METRICS:
+    if detector and _target_and_metric(metric)[1] in METRICS:
         return partial(_of_detector, detector, resolve(detector), metric)
     if ":" in name:
         return import_named(name)  # type: ignore[no-any-return]
@@ -85,7 +85,11 @@ def _of_model(attribute: str, trial: Trial) -> float:
 def _of_detector(name: str, method: "Method", metric: str, trial: Trial) -> float:
     from corrnet_abm.experiments.scoring import score
 
-    target = "hub" if metric.startswith("hub_") else "recidivist"
-    return score(trial.detection(name, method).scores, trial.truth[target])[
-        metric.removeprefix("hub_")
-    ]
+    target, metric = _target_and_metric(metric)
+    return score(trial.detection(name, method).scores, trial.truth[target])[metric]
+
+
+def _target_and_metric(name: str) -> tuple[str, str]:
+    """`hub_recall` is the recall of hubs, and plain `recall` is that of recidivists."""
+    target = next((each for each in ("hub", "front_man") if name.startswith(each)), "recidivist")
+    return target, name.removeprefix(f"{target}_")

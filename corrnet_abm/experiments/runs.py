@@ -61,7 +61,11 @@ class Run(Trial):
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        """By method, then chance: recidivists and hubs in the top `budget`; average precisions."""
+        """By method, then chance: recidivists and hubs in the top `budget`; average precisions.
+
+        Front men, where there are any, are counted apart. To find one is not to find the person
+        behind them.
+        """
         rows: dict[str, list[float]] = {}
         for method in self.rankings:
             both = [self.hits(method, target) for target in ("recidivist", "hub")]
@@ -70,7 +74,13 @@ class Run(Trial):
         shares = self.truth[["recidivist", "hub"]].mean().to_numpy()
         rows["chance"] = [*(shares * self.budget), *np.where(shares > 0, shares, np.nan)]
         columns = ["recidivists", "hubs", "average_precision", "hub_average_precision"]
-        return pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("method")
+        table = pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("method")
+        if "front_man" in self.truth and self.truth["front_man"].any():
+            found = [
+                float(self.hits(each, "front_man").among_top(self.budget)) for each in self.rankings
+            ]
+            table["front_men"] = [*found, self.truth["front_man"].mean() * self.budget]
+        return table
 
     @property
     def best_baseline(self) -> str:

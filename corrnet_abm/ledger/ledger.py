@@ -21,6 +21,10 @@ DUST = 4e-15  # a sum below this share of all that a person moved is rounding, a
 RUN_PERIODS_KEY = b"corrnet.periods"
 
 
+class OneSidedError(InputError):
+    """A method needs both parties, and the ledger names one."""
+
+
 @dataclass(frozen=True)
 class Reading:
     """How a ledger was read from a user's files."""
@@ -140,7 +144,7 @@ class Ledger:
     def pairs(self, needed_by: str) -> tuple[Ints, Ints]:
         """The payers and the payees, for a method that cannot do without both."""
         if self.payer is None:
-            raise InputError(
+            raise OneSidedError(
                 f"{needed_by} needs to know who paid whom, and this ledger names one side only. "
                 "Name both with `payer` and `payee`, or use another `method`."
             )

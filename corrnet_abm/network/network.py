@@ -137,6 +137,14 @@ class Network:
         """The network as it was with this many scandals."""
         return Network(self.starts[: scandals + 1], self.holder[: self.starts[scandals]], self.ids)
 
+    def without(self, agents: list[Any]) -> "Network":
+        """The same scandals, less these people."""
+        ids = self.agents[self.seat_person]
+        is_kept = ~np.isin(ids, agents)
+        position = np.append(0, is_kept.cumsum())
+        holder = position[self.holder[is_kept]].astype(np.int32)
+        return Network(position[self.starts], holder, ids[is_kept].view)
+
     def memberships(self) -> "pd.DataFrame":
         """A row per membership: `scandal`, numbered from 1 in order of opening, and `agent`."""
         import pandas as pd
@@ -156,6 +164,17 @@ class Network:
             "hub": self.is_hub,
         }
         return pd.DataFrame(columns, index=pd.Index(self.agents, name="agent"))
+
+    def everyone(self, agents: "pd.Index") -> "pd.DataFrame":
+        """As `people`, for these agents, whether they offended or not."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            {
+                name: column.reindex(agents, fill_value=column.dtype.type(0))
+                for name, column in self.people().items()
+            }
+        )
 
     def adjacency(self) -> "csr_array":
         """People by people: the scandals that they share. The diagonal is their record."""

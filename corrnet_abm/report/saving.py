@@ -37,6 +37,7 @@ PAGES = {
     "Transition": ("study_pages", "transition_page"),
     "Fit": ("study_pages", "fit_page"),
     "Validation": ("study_pages", "validation_page"),
+    "PlantedValidation": ("planted_page", "planted_page"),
     "Comparison": ("study_pages", "comparison_page"),
 }
 

@@ -10,7 +10,7 @@ from corrnet_abm.experiments.comparison import Comparison
 from corrnet_abm.experiments.fitting import Fit
 from corrnet_abm.experiments.intervals import mean_intervals
 from corrnet_abm.experiments.transition import Transition
-from corrnet_abm.experiments.validation import Validation
+from corrnet_abm.experiments.validation_results import Validation
 from corrnet_abm.network.growth import grow
 from corrnet_abm.network.measures import degree_distribution, growth_history, scandals_per_person
 from corrnet_abm.network.network import Network

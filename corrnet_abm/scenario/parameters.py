@@ -152,8 +152,31 @@ class Enforcement(Parameters):
         24, "periods", "Time for which an investigated person is left alone.", ge=0, le=MAX_PERIODS
     )
     conviction_probability: float = probability(0.5, "Chance of convicting a real offender.")
+    limitation: int = parameter(
+        MAX_PERIODS, "periods", "Time after which an offence lapses.", ge=0, le=MAX_PERIODS
+    )
+    live_share: float = parameter(
+        0.0, "share", "Part of the budget for those with most at stake in live schemes.", ge=0, le=1
+    )
+    follow_share: float = parameter(
+        0.0, "share", "Part of the budget for convicts' counterparties.", ge=0, le=1
+    )
     replacement: float = probability(
         0.5, "Chance that an offender, not a newcomer, stands in for one who does not return."
+    )
+
+
+class Behaviour(Parameters):
+    """How people react to enforcement. No data fix these strengths."""
+
+    deterrence: float = parameter(
+        0.0, "strength", "How heavily people weigh the risk of conviction. 0 is off.", ge=0, le=1
+    )
+    evasion: float = probability(
+        0.0, "Chance that an offender hides after an investigation nearby."
+    )
+    memory: int = parameter(
+        24, "periods", "Half-life of the fear that a conviction causes.", ge=1, le=MAX_PERIODS
     )
 
 
@@ -173,6 +196,7 @@ class Scenario(Parameters):
     everyday: Everyday = Everyday()
     monitor: Monitor = Monitor()
     enforcement: Enforcement = Enforcement()
+    behaviour: Behaviour = Behaviour()
     own: Own = Own()
     changes: dict[int, dict[str, Any]] = parameter(
         {}, "keys by period", "Settings that hold from a given period on."
@@ -185,6 +209,8 @@ class Scenario(Parameters):
                 f"flows.min_duration ({self.flows.min_duration}) must not exceed "
                 f"flows.max_duration ({self.flows.max_duration})"
             )
+        if self.enforcement.live_share + self.enforcement.follow_share > 1 + 1e-9:
+            raise ValueError("enforcement.live_share and follow_share must not add up to over 1")
         if self.growth.size_counts and self.growth.size_scale != Growth().size_scale:
             raise ValueError(
                 "growth.size_scale has no effect while growth.size_counts gives the sizes. "

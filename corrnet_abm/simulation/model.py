@@ -47,6 +47,8 @@ SERIES = (
     "n_flagged",
     "n_convictions",
     "n_honest_investigated",
+    "n_investigations",
+    "giant_at_large",
 )
 
 
@@ -218,13 +220,20 @@ class CorruptionModel(mesa.Model):
             return False
         offender = state is not State.CLEAN
         luck = uniform(subkey(process_key(self.seed, Process.INVESTIGATION), agent), self.period)
-        convicted = offender and luck < self.settings.enforcement.conviction_probability
+        convicted = (
+            self.is_convictable(agent) and luck < self.settings.enforcement.conviction_probability
+        )
         self.investigations.append(Investigation(self.period, agent, offender, convicted))
         if convicted:
             self.convict(agent)
         else:
             self._tell(News(self.period, agent, convicted=False))
         return convicted
+
+    def is_convictable(self, agent: int) -> bool:
+        """Whether a person has an offence that has not lapsed."""
+        since = self.period - self.settings.enforcement.limitation
+        return any(each.last_period_of(agent) >= since for each in self.memberships.of(agent))
 
     def convict(self, agent: int) -> None:
         """From now on an offender moves no illicit money, and a scandal they organise stops."""
@@ -307,6 +316,18 @@ class CorruptionModel(mesa.Model):
     @property
     def second_fraction(self) -> float:
         return self.network.second_fraction()
+
+    @property
+    def giant_at_large(self) -> float:
+        """The largest component once convicts are taken out, as a share of all offenders."""
+        if not self.convictions:
+            return self.giant_fraction
+        at_large = self.network.without(list(self.convictions))
+        return int(at_large.component_sizes().max(initial=0)) / self.n_offenders
+
+    @property
+    def n_investigations(self) -> int:
+        return len(self.investigations)
 
     @property
     def money_diverted(self) -> float:

@@ -19,7 +19,7 @@ def worst_offenders(model: "CorruptionModel") -> Iterator[int]:
     def priority(agent: int) -> tuple[int, int, int]:
         return -money_at_stake(model, agent), -len(model.memberships.of(agent)), agent
 
-    heap = [priority(agent) for agent in model.memberships.offenders]
+    heap = [priority(agent) for agent in model.memberships.offenders if model.is_convictable(agent)]
     heapq.heapify(heap)
     while heap:
         now = priority(heap[0][2])

@@ -8,7 +8,8 @@ import pandas as pd
 
 from corrnet_abm.errors import InputError
 from corrnet_abm.randomness import keyed_draw
-from corrnet_abm.simulation.scandal import USUAL_TERMS, Scandal, Terms
+from corrnet_abm.simulation.behaviour import deterrence, evasion
+from corrnet_abm.simulation.scandal import Scandal, Terms
 
 if TYPE_CHECKING:
     from corrnet_abm.simulation.model import CorruptionModel
@@ -52,25 +53,28 @@ class News(NamedTuple):
 
 class Person(mesa.Agent):
     """Someone who may offend. A subclass may define `accepts`, `stays`, `terms` and `hears`, and
-    Mesa's `step`, which then runs in each period."""
+    Mesa's `step`, which then runs in each period. Until they hear of enforcement, or with the keys
+    under `behaviour` at 0, people accept every offer, stay, and take the usual terms."""
 
     model: "CorruptionModel"
     unique_id: int
+    heard: tuple[News, ...] = ()
 
     def accepts(self, offer: Offer) -> bool:
         """Whether to join a scandal. Convicts are never asked."""
-        return True
+        return deterrence.dares(self, offer.cut)
 
     def stays(self, scandal: Scandal) -> bool:
         """Whether to go on with a live scandal. It is asked in each period after the first."""
-        return True
+        return deterrence.stays(self, scandal)
 
     def terms(self, scandal: Scandal) -> Terms:
         """How to be paid by a live scandal in this period."""
-        return USUAL_TERMS
+        return evasion.terms(self)
 
     def hears(self, news: News) -> None:
         """Learn that they, a co-offender or their front man has been investigated or convicted."""
+        self.heard += (news,)
 
     def draw(self, *about: int | str) -> float:
         """A number from [0, 1) that depends only on the seed, the person and `about`.

@@ -9,6 +9,7 @@ from corrnet_abm.compiled import Ints
 from corrnet_abm.errors import InputError
 from corrnet_abm.network.growth import grow, seat_starts
 from corrnet_abm.network.network import Network
+from corrnet_abm.scenario import Scenario
 from corrnet_abm.simulation.person import Offer, Person
 from corrnet_abm.simulation.scheme import Scheme
 
@@ -36,9 +37,13 @@ class Recruitment:
 
     def likeness(self, seed: int) -> tuple[Network, Ints]:
         """Another network like the one to come, and when its scandals open, for look-alikes."""
-        scenario = self.model.parameters
-        network = grow(scenario.model_copy(update={"changes": {}}), seed)
-        return network, np.arange(network.n_scandals) * scenario.periods // network.n_scandals + 1
+        return grown_evenly(self.model.parameters, seed)
+
+
+def grown_evenly(scenario: Scenario, seed: int) -> tuple[Network, Ints]:
+    """A network of the scenario's first growth rule, and the period in which each scandal opens."""
+    network = grow(scenario.model_copy(update={"changes": {}}), seed)
+    return network, np.arange(network.n_scandals) * scenario.periods // network.n_scandals + 1
 
 
 def gather(

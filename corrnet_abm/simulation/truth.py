@@ -26,17 +26,14 @@ SCANDAL_COLUMNS = {
 
 def people_table(model: "CorruptionModel") -> pd.DataFrame:
     everyone = pd.RangeIndex(1, model.population.people + 1, name="agent")
-    table = pd.DataFrame(
-        {
-            name: column.reindex(everyone, fill_value=column.dtype.type(0))
-            for name, column in model.network.people().items()
-        }
-    )
+    table = model.network.everyone(everyone)
     illicit = model.books.illicit()
     counts = np.bincount(np.append(illicit.payer, illicit.payee), minlength=len(everyone) + 1)
     table["convicted"] = everyone.isin(list(model.convictions))
     table["illicit_payments"] = counts[everyone]
-    table["front_man"] = everyone.isin(list(model.front_men))
+    behind = pd.Series({agent: min(each) for agent, each in model.front_men.items()}, dtype=int)
+    table["front_man"] = everyone.isin(behind.index)
+    table["front_for"] = behind.reindex(everyone, fill_value=0)
     if isinstance(model.recruitment, Replay):
         table["source_id"] = model.recruitment.people_ids()
     return table

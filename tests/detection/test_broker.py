@@ -125,8 +125,11 @@ def test_a_lead_needs_two_schemes_whose_amounts_move_together():
 
 
 def test_two_schemes_at_the_very_same_time_are_mostly_told_apart_by_their_amounts():
-    found = [leads(FIRST, shares(pays("X", "EFGH"), range(5, 17), seed)) for seed in range(2, 12)]
-    assert found.count(["X"]) > 5 and found.count(["X"]) + found.count([]) == 10
+    both, life = (pays("A", "BCDX"), pays("X", "EFGH")), range(5, 17)
+    found = [
+        leads(shares(both[0], life, seed + 50), shares(both[1], life, seed)) for seed in range(20)
+    ]
+    assert found.count(["X"]) > 10 and found.count(["X"]) + found.count([]) == 20
 
 
 def test_money_that_passes_through_shows_a_scheme_whose_parts_vary_apart():

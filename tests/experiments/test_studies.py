@@ -141,7 +141,7 @@ def test_validation_finds_what_the_docs_report(validation):
 def test_a_scenario_differs_from_itself_by_exactly_zero(small):
     audited = cn.load_scenario(small, {"enforcement.budget": 4})
     gaps = cn.compare([audited, audited], 3).summary().query("scenario == 'brazil-2'")
-    assert len(gaps) == 5 and not gaps[["difference", "low", "high"]].to_numpy().any()
+    assert len(gaps) == 7 and not gaps[["difference", "low", "high"]].to_numpy().any()
 
 
 def test_pairing_narrows_the_interval_on_money():

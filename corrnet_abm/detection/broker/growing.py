@@ -128,9 +128,10 @@ def _grow(seed: int, data: Data, draft: Draft) -> tuple[int, float]:
                 continue
             timing, moving, passing = _weigh(stream, draft.members[:size], window, data, draft)
             timing = min(timing, MOST_TIMING)
-            score = timing + max(moving, passing)
+            amounts = max(moving, passing)
+            score = timing + amounts
             gain = np.logaddexp(0, score) - np.logaddexp(0, timing)
-            is_foreign = size > 2 and max(moving, passing) < min(evidence / (size - 1) - FOREIGN, -1)
+            is_foreign = size > 2 and amounts < min(evidence / (size - 1) - FOREIGN, -1)
             if score > bar and not is_foreign:
                 _set_level(stream, data, draft)
                 _count_in(stream, 1, data, draft)
