@@ -20,6 +20,7 @@ BLOCK = re.compile(r"^```(python|sh|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 FEW = "--replicates=2"
 SMALLER = {
     "sweep": [FEW],
+    "sensitivity": ["--samples=8"],
     "validate": [FEW],
     "compare": [FEW],
     "critical": ["--replicates=5", "--size=50"],

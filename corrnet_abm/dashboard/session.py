@@ -30,7 +30,7 @@ from corrnet_abm.simulation.model import CorruptionModel
 from corrnet_abm.simulation.population import Population
 
 # What one tab may ask for, so that the server stays responsive.
-MAX_SCANDALS, MAX_PERIODS, MAX_PEOPLE, MAX_NODES, MAX_BYTES = 1000, 360, 30_000, 3000, 1e9
+MAX_SCANDALS, MAX_PERIODS, MAX_PEOPLE, MAX_NODES, MAX_BYTES = 1000, 360, 30_000, 3000, 2.5e9
 SLICE_SECONDS, CHART_SECONDS = 0.5, 0.6
 
 

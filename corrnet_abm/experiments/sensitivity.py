@@ -64,6 +64,12 @@ class Sensitivity:
         names = {"total": "seed_share", "total_low": "low", "total_high": "high"}
         return table[["measure", *names, "samples"]].rename(columns=names)
 
+    @property
+    def independent_runs(self) -> pd.DataFrame:
+        """The rows of A and B. The other runs share most of their inputs with A."""
+        results = self.sweep.results
+        return results[results["point"] % (len(self.ranges) + 3) < 2]
+
     @cached_property
     def _all_inputs(self) -> pd.DataFrame:
         inputs = [*self.ranges, "seed"]

@@ -49,8 +49,6 @@ def sensitivity_page(study: "Sensitivity") -> Page:
         [(key, f"{low:g}", f"{high:g}") for key, (low, high) in study.ranges.items()],
         columns=["key", "low", "high"],
     )
-    # Only each sample's first two runs are independent of each other.
-    independent = sweep.results[sweep.results["point"] % (len(study.ranges) + 3) < 2]
     sections = [
         *_failures(sweep),
         Section(
@@ -66,7 +64,7 @@ def sensitivity_page(study: "Sensitivity") -> Page:
             "The share of the variance that would be left if every key were fixed.",
             table=study.noise,
         ),
-        _by_key(sweep, independent),
+        _by_key(sweep, study.independent_runs),
         Section("Ranges", "Each key is uniform over its range, whatever the others.", table=ranges),
     ]
     facts = f"{sweep.origin.describe(sweep.scenario)}, base seed {sweep.seed}."

@@ -9,29 +9,46 @@ import psutil
 from corrnet_abm.errors import InputError
 from corrnet_abm.scenario import Scenario
 from corrnet_abm.scenario.loading import values_over_time
+from corrnet_abm.simulation.books import MOST_HELD
 from corrnet_abm.simulation.population import Population
 
-# Together about a third above the measured peak of a large run that is ranked and saved.
-BYTES_PER_PERSON = 1200
-BYTES_PER_PANEL_CELL = 40
-BYTES_PER_HELD_PAYMENT = 100
+# These are set above the measured peaks of runs that are ranked and saved. Ties between
+# co-offenders have no term, since a run never holds more than a small batch of them.
+BYTES_FOR_LIBRARIES = 450e6
+BYTES_PER_PERSON = 1500
+BYTES_PER_PERSON_AND_PERIOD = 12
+BYTES_PER_ILLICIT_PAYMENT = 170
+BYTES_PER_FALSE_ALARM = 300
+BYTES_PER_OTHER_PAYMENT = 50
+# The information ranking holds a covariance for each pair of people, up to this many people.
+BYTES_PER_PAIR, MOST_PAIRED = 2.8, 20_000
+RULES_FLAG = 0.4  # about the share of lawful payments that the monitor "rules" flags
 
 
 def estimated_bytes(scenario: Scenario, seats: int) -> float:
-    """About how much memory a run of this scenario takes at its peak."""
+    """About how much memory a process takes at its peak, for one run of this scenario."""
     flows, people = scenario.flows, Population.for_seats(scenario, seats).people
-    cells = people * scenario.periods
     life = min((flows.min_duration + flows.max_duration) / 2, scenario.periods)
     illicit = seats * life * (1.5 + flows.take_per_member / flows.reporting_threshold)
     illicit *= 1 + scenario.everyday.lookalikes / 2
-    rates = {"informed": max(values_over_time(scenario, "monitor.false_alarm_rate")), "rules": 0.4}
-    false_alarms = max(rates.get(kind, 1) for kind in values_over_time(scenario, "monitor.kind"))
-    lawful = people * scenario.everyday.payments_per_person * (scenario.periods * false_alarms + 2)
-    return float(
-        people * BYTES_PER_PERSON
-        + cells * BYTES_PER_PANEL_CELL
-        + (illicit + lawful) * BYTES_PER_HELD_PAYMENT
+    each_period = people * scenario.everyday.payments_per_person
+    lawful = each_period * scenario.periods
+    held = min(lawful, MOST_HELD) + 2 * each_period
+    return (
+        BYTES_FOR_LIBRARIES
+        + people * (BYTES_PER_PERSON + scenario.periods * BYTES_PER_PERSON_AND_PERIOD)
+        + min(people, MOST_PAIRED) ** 2 * BYTES_PER_PAIR
+        + illicit * BYTES_PER_ILLICIT_PAYMENT
+        + lawful * _false_alarm_rate(scenario) * BYTES_PER_FALSE_ALARM
+        + held * BYTES_PER_OTHER_PAYMENT
     )
+
+
+def _false_alarm_rate(scenario: Scenario) -> float:
+    """The highest share of lawful payments that reaches the ledger at any time."""
+    informed = max(values_over_time(scenario, "monitor.false_alarm_rate"))
+    rates = {"informed": informed, "rules": RULES_FLAG, "none": 1.0}
+    return float(max(rates[kind] for kind in values_over_time(scenario, "monitor.kind")))
 
 
 def require_room(scenario: Scenario, seats: int) -> None:
@@ -40,7 +57,7 @@ def require_room(scenario: Scenario, seats: int) -> None:
         people = Population.for_seats(scenario, seats).people
         raise InputError(
             f"This scenario has {people:,} people over {scenario.periods:,} periods and needs "
-            f"about {needed / 1e9:,.0f} GB, and the machine has {memory / 1e9:,.0f} GB. "
+            f"about {needed / 1e9:,.1f} GB, where there is {memory / 1e9:,.1f} GB. "
             "Lower growth.scandals or periods."
         )
 

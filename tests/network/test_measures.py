@@ -132,3 +132,12 @@ def test_new_and_renewed_ties_equal_a_count_pair_by_pair(cases):
         known, tied = known | members, tied | pairs
     network = both_ways(cases)[0]
     assert (measures.new_ties(network), measures.renewed_ties(network)) == (new, renewed)
+
+
+def test_ties_come_whole_in_small_batches(monkeypatch):
+    monkeypatch.setattr("corrnet_abm.network.network.TIES_IN_A_BATCH", 100)
+    network = cn.grow("brazil", 1)
+    members = network.memberships().groupby("scandal")["agent"]
+    expected = {frozenset(pair) for _, agents in members for pair in combinations(agents, 2)}
+    assert len(network.ties()) == len(expected) and set(map(frozenset, network.ties())) == expected
+    assert max(map(len, network.tie_batches())) <= 100 + network.degree.max()

@@ -164,5 +164,5 @@ def test_a_subclass_can_add_behaviour_to_people_and_to_the_step(small):
 
 
 def test_a_scenario_too_big_for_the_machine_is_refused_with_its_size():
-    with pytest.raises(cn.InputError, match=r"needs about [\d,]+ GB"):
+    with pytest.raises(cn.InputError, match=r"needs about [\d,.]+ GB"):
         cn.CorruptionModel(cn.load_scenario("brazil", {"growth.scandals": 10**6, "periods": 10**4}))
