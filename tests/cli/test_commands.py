@@ -156,5 +156,5 @@ def test_a_case_list_takes_the_options_that_its_errors_advise(corrnet):
     assert "--scandal" in corrnet("run --network cases.csv --encoding cp1250")[0]
     options = "--encoding cp1250 --scandal sprawa --person 2 --date kiedy --date-format %d/%m/%Y"
     assert corrnet(f"run --network cases.csv {options} --out o")[0] == 0
-    assert "Ł1" in cn.load_run("o").truth["source_id"].tolist()
+    assert "Ł1" in cn.load_run("o").truth["source_id"].dropna().tolist()
     assert "--network, which is not given" in corrnet("run --encoding cp1250")[0]
