@@ -7,6 +7,7 @@ from .detection.stability import with_stability as with_stability
 from .errors import InputError as InputError
 from .experiments.comparison import compare as compare
 from .experiments.fitting import fit as fit
+from .experiments.prediction.study import predict as predict
 from .experiments.run_folder import load_run as load_run
 from .experiments.runs import Run as Run
 from .experiments.runs import run as run

@@ -24,6 +24,7 @@ SMALLER = {
     "validate": [FEW],
     "compare": [FEW],
     "critical": ["--replicates=5", "--size=50"],
+    "predict": ["--task=returns"],
     "fit": ["--simulations=1000"],
 }
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from corrnet_abm import __version__
-from corrnet_abm.cli import ledgers, simulations, studies, sweeps
+from corrnet_abm.cli import ledgers, prediction, simulations, studies, sweeps
 from corrnet_abm.cli.output import in_flags
 from corrnet_abm.errors import InputError
 
@@ -22,6 +22,7 @@ for command in (
     studies.validate,
     studies.critical,
     studies.fit,
+    prediction.predict,
     studies.compare,
     simulations.dashboard,
     simulations.keys,

@@ -18,10 +18,10 @@ FLAGS = {
     for name in (
         "agent", "amount", "budget", "cluster", "date", "date_format", "decimal", "flag", "jobs",
         "method", "model", "network", "out", "overwrite", "payee", "payer", "period", "person",
-        "samples", "scandal", "skip_bad_rows", "vary",
+        "replicates", "samples", "scandal", "skip_bad_rows", "vary",
         "ledger", "aliases", "credit", "direction", "encoding", "exclude",
     )
-} | {"sheets": "--sheet", "totals": "--total"}  # fmt: skip
+} | {"sheets": "--sheet", "totals": "--total", "splits": "--split", "tasks": "--task"}  # fmt: skip
 
 
 class Format(StrEnum):

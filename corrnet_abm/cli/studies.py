@@ -56,7 +56,7 @@ def validate(
 ) -> None:
     """Score every detector against the truth, over many seeds."""
     scenario = scenario_from(scenario_name, settings, model)
-    folder = _claim(context, out, "validate", scenario.name, overwrite)
+    folder = claim_folder(context, out, "validate", scenario.name, overwrite)
     with resources_with_bar("Validating", jobs, cluster) as resources:
         result = cn.validate(
             scenario,
@@ -69,7 +69,7 @@ def validate(
             network=network,
             **resources,
         )
-    _save(result, folder, overwrite)
+    save_study(result, folder, overwrite)
     tables = {"summary": result.summary(), "differences": result.differences()}
     readable = [result.overview()]
     if (by_scheme := result.tables().get("by_scheme")) is not None:
@@ -103,10 +103,10 @@ def critical(
     from corrnet_abm.experiments.transition import SIZES
 
     scenario = scenario_from(scenario_name, settings)
-    folder = _claim(context, out, "critical", scenario.name, overwrite)
+    folder = claim_folder(context, out, "critical", scenario.name, overwrite)
     with resources_with_bar("Growing networks", jobs, cluster) as resources:
         result = cn.critical(scenario, replicates, sizes=size or SIZES, seed=seed, **resources)
-    _save(result, folder, overwrite)
+    save_study(result, folder, overwrite)
     facts = {
         "scandals": scenario.growth.scandals,
         "critical_rate": result.critical_rate,
@@ -135,7 +135,7 @@ def fit(
     """Calibrate the growth rule to a real network, and write it as a scenario."""
     from corrnet_abm.files import FIT_REPORT, FITTED_SCENARIO, claimed
 
-    path = out or _claim(context, None, "fit", Path(file).stem, overwrite) / "scenario.toml"
+    path = out or claim_folder(context, None, "fit", Path(file).stem, overwrite) / "scenario.toml"
     if path.suffix.lower() != ".toml" or path.resolve() == Path(file).resolve():
         raise InputError(f"--out must name a .toml file other than the input, not {path}.")
     report = path.with_suffix(".html")
@@ -190,13 +190,13 @@ def compare(
 ) -> None:
     """Compare policies on paired seeds."""
     scenarios = [_with_own_settings(text, settings, model) for text in scenario_names]
-    folder = _claim(context, out, "compare", scenarios[0].name, overwrite)
+    folder = claim_folder(context, out, "compare", scenarios[0].name, overwrite)
     with resources_with_bar("Comparing", jobs, cluster) as resources:
         result = cn.compare(
             scenarios, replicates, seed=seed, model=model, network=network, **resources
         )
     summary = result.summary()
-    _save(result, folder, overwrite)
+    save_study(result, folder, overwrite)
     show(output, result.verdict(), summary, {"reference": result.reference, "summary": summary})
 
 
@@ -213,7 +213,9 @@ def _with_own_settings(text: str, shared: list[str] | None, model: str | None) -
     )
 
 
-def _claim(context: Context, out: Path | None, command: str, name: str, overwrite: bool) -> Path:
+def claim_folder(
+    context: Context, out: Path | None, command: str, name: str, overwrite: bool
+) -> Path:
     """The folder for a study's results, held until the command ends."""
     from corrnet_abm.files import claimed_folder, folder_kind
 
@@ -221,6 +223,6 @@ def _claim(context: Context, out: Path | None, command: str, name: str, overwrit
     return context.with_resource(claim)
 
 
-def _save(result: "Study", folder: Path, overwrite: bool) -> None:
+def save_study(result: "Study", folder: Path, overwrite: bool) -> None:
     cn.save(result, folder, overwrite)
     notice(f"The report is {folder / 'report.html'}\n")

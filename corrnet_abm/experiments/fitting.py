@@ -2,7 +2,7 @@
 
 Networks are grown under parameters drawn from a flat prior. Those whose measures come nearest the
 data are kept, and a local regression corrects their parameters for the distance that remains.
-A first round only narrows the prior.
+The rounds before the last only narrow the prior.
 """
 
 from collections.abc import Iterator, Sequence
@@ -37,7 +37,7 @@ EVIDENCE = {
 # These follow from the sizes and the measures above, so they are no test of the fit.
 IMPLIED = ("people", "recidivists")
 HEADLINE = ("people", "mean_degree", "giant_fraction", "clustering", "assortativity", "mean_path")
-ROUNDS = 2
+ROUNDS = 3  # With two, the range is still so wide that the regression biases repeat_probability.
 KEPT_SHARE = 0.1
 LEAST_SIMULATIONS = 1000
 CHECK_RUNS = 100

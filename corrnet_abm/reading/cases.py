@@ -31,10 +31,10 @@ def read_cases(
     encoding: str | None = None,
     sheets: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """A case list as `scandal`, `agent` and `opened`, in order of opening, undated scandals last.
+    """A case list as `scandal`, `agent`, `opened` and `date`, in order of opening, undated last.
 
     `opened` is a scandal's earliest date, or NaN: in days since 1970, or as the file numbers its
-    years or periods.
+    years or periods. `date` is the row's own, or else its scandal's, as a day or such a number.
     """
     roles = Roles.given(CASES, scandal=scandal, person=person, date=date)
     table, *others = read_tables([source], Search(roles.score, encoding, list(sheets)))
@@ -49,10 +49,10 @@ def read_cases(
     filled = (scandals >= 0) | (people >= 0)
     faults = {"scandal": scandals < 0, "person": people < 0}
     opened = np.full(len(table), np.nan)
+    are_days = False
     if dated is not None:
-        opened = read_dates(
-            rows.cells("date"), date_format, rows.fault("date"), rows.stored_dates()
-        ).values
+        dates = read_dates(rows.cells("date"), date_format, rows.fault("date"), rows.stored_dates())
+        opened, are_days = dates.values, dates.unit != "period"
         faults["date"] = np.isnan(opened) & is_filled(rows.cells("date"))
     if table.overlong:
         raise InputError(f"{rows.place(min(table.overlong))} has more cells than the header.")
@@ -66,4 +66,6 @@ def read_cases(
         {"scandal": scandal_names[scandals], "agent": names[people], "opened": opened}
     )[filled]
     cases["opened"] = cases.groupby("scandal")["opened"].transform("min")
+    own = pd.Series(opened)[filled].fillna(cases["opened"])
+    cases["date"] = own.to_numpy().astype("datetime64[D]") if are_days else own
     return cases.sort_values("opened", kind="stable", ignore_index=True)

@@ -36,6 +36,7 @@ PAGES = {
     "Sensitivity": ("sweep_pages", "sensitivity_page"),
     "Transition": ("study_pages", "transition_page"),
     "Fit": ("study_pages", "fit_page"),
+    "Prediction": ("prediction_page", "prediction_page"),
     "Validation": ("study_pages", "validation_page"),
     "PlantedValidation": ("planted_page", "planted_page"),
     "Comparison": ("study_pages", "comparison_page"),

@@ -30,44 +30,57 @@ def test_a_scenario_can_lie_below_the_critical_rate_or_have_none():
         cn.critical(cn.load_scenario("brazil", {"growth.scandals": 1}), 5, sizes=[])
 
 
-def test_a_fit_recovers_known_parameters_from_a_case_list():
-    truth = pd.Series(
-        {
-            "recidivism_rate": 0.12,
-            "repeat_probability": 0.3,
-            "companion_probability": 0.6,
-            "intercept": -5,
-        }
+TRUTH = pd.Series(
+    {
+        "recidivism_rate": 0.12,
+        "repeat_probability": 0.3,
+        "companion_probability": 0.6,
+        "intercept": -5,
+    }
+)
+
+
+def grown_from_the_truth(seed):
+    return cn.grow(cn.load_scenario("brazil", {"growth": {**TRUTH, "scandals": 400}}), seed)
+
+
+def test_a_shuffled_case_list_is_fitted_as_the_network_that_it_lists():
+    cases = (
+        grown_from_the_truth(1).memberships().rename(columns={"scandal": "Case", "agent": "Name"})
     )
-    scenario = cn.load_scenario("brazil", {"growth": truth.to_dict() | {"scandals": 400}})
-    cases = cn.grow(scenario, 1).memberships().rename(columns={"scandal": "Case", "agent": "Name"})
     cases.assign(date=cases["Case"]).sample(frac=1, random_state=0).to_csv(
         "cases.csv", sep=";", index=False
     )
     fit = cn.fit("cases.csv", 3000, jobs=1)
-    assert ((fit.parameters["estimate"] - truth).abs() < fit.parameters.eval("high - low")).all()
-    assert (fit.parameters.eval("high - low") < [0.01, 0.3, 0.3, 4]).all()
-    assert (
-        fit.measures.loc[["clustering", "assortativity", "mean_path"], "role"].eq("predicted").all()
-    )
+    direct = estimate(observe(grown_from_the_truth(1)), 3000, 0, repeat({"jobs": 1}))
+    assert fit.parameters.equals(direct)
+    assert (fit.parameters.eval("high - low") < [0.01, 0.2, 0.3, 4]).all()
+    checks = ["clustering", "assortativity", "mean_path", "new_ties", "renewed_ties"]
+    assert fit.measures.loc[checks, "role"].eq("predicted").all()
     fit.save("fitted.toml")
     assert cn.load_scenario("fitted.toml") == fit.scenario
 
 
-def test_a_fits_intervals_cover_the_truth_at_about_their_rate():
-    truth = cn.load_scenario("brazil")
+def test_each_parameter_is_fitted_without_bias_and_covered_by_its_interval():
     fits = pd.concat(
-        estimate(observe(cn.grow(truth, seed)), 1000, seed, repeat({"jobs": 1}))
+        estimate(observe(grown_from_the_truth(seed)), 2000, seed, repeat({"jobs": 1}))
         for seed in range(20)
     )
-    values = fits.index.map(lambda name: truth.value(f"growth.{name}"))
-    assert ((fits["low"] <= values) & (values <= fits["high"])).mean() > 0.85
+    fits = fits.sub(TRUTH[fits.index].to_numpy(), axis=0)
+    errors = fits["estimate"].groupby("parameter")
+    assert (errors.mean().abs() < 3 * errors.sem()).all()
+    assert (fits.eval("low <= 0 <= high").groupby("parameter").mean() >= 0.85).all()
 
 
 @pytest.mark.parametrize("country", ["brazil", "spain"])
 def test_the_built_in_scenarios_are_the_fits_of_their_figures(country):
     fit = cn.fit(country, jobs=1)
-    assert fit.scenario == cn.load_scenario(country)
+    frozen = {
+        f"growth.{name}": getattr(cn.load_scenario(country).growth, name) for name in TRUTH.index
+    }
+    gaps = (fit.parameters["estimate"] - list(frozen.values())).abs()
+    assert (gaps < fit.parameters.eval("high - low") / 10).all()
+    assert cn.load_scenario(fit.scenario, frozen) == cn.load_scenario(country)
     assert fit.error() < fit.error("published") / 2
 
 

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import corrnet_abm as cn
+from corrnet_abm.experiments.fitting import HEADLINE
+from corrnet_abm.experiments.observed import observe
 from corrnet_abm.network.growth import two_largest_by_rate
 from tests import textbook
 
@@ -96,25 +98,16 @@ def test_record_preference_makes_hubs_and_companions_break_up_the_giant():
 
 
 @pytest.mark.parametrize(
-    ("name", "real", "limit"),
-    [
-        ("brazil", [404, 17.6, 0.765, 0.925, 0.598, 2.99], 0.08),
-        ("spain", [3186, 21.2, 0.337, 0.932, 0.534, 3.95], 0.12),
-    ],
+    ("name", "limit", "known_misses"),
+    [("brazil", 0.08, {"line_slope"}), ("spain", 0.12, {"line_slope", "new_ties"})],
 )
-def test_the_calibrated_scenarios_resemble_the_real_networks(name, real, limit):
-    six = ["people", "mean_degree", "giant_fraction", "clustering", "assortativity", "mean_path"]
-    runs = cn.sweep(
-        name,
-        {"periods": [120]},
-        100,
-        measures=[*six, "three_scandal_share"],
-        seed=99,
-        jobs=1,
-    ).results
-    assert (runs[six].mean() / real - 1).abs().mean() <= limit
-    assert ((runs[six].quantile(0.025) <= real) & (real <= runs[six].quantile(0.975))).sum() >= 5
-    assert name == "brazil" or 0.02 <= runs["three_scandal_share"].mean() <= 0.03
+def test_the_calibrated_scenarios_resemble_the_real_networks(name, limit, known_misses):
+    real = observe(name).measures
+    runs = cn.sweep(name, {"periods": [120]}, 300, measures=list(real.index), seed=99, jobs=1)
+    runs = runs.results[real.index]
+    assert (runs.mean() / real - 1)[list(HEADLINE)].abs().mean() <= limit
+    inside = real.between(runs.quantile(0.025), runs.quantile(0.975))
+    assert set(real.index[~inside]) == known_misses
 
 
 def test_seeds_of_any_kind_are_repeatable_and_bad_ones_refused():
