@@ -29,6 +29,7 @@ from .reading.aliases import likely_aliases as likely_aliases
 from .reading.ledgers import read_ledger as read_ledger
 from .reading.name_lists import read_known as read_known
 from .reading.networks import read_network as read_network
+from .report.notebook import notebook_html as notebook_html
 from .report.resumable import sensitivity as sensitivity
 from .report.resumable import sweep as sweep
 from .report.saving import figures as figures

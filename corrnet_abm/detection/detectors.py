@@ -15,6 +15,7 @@ from corrnet_abm.detection.outliers import outlier_scores
 from corrnet_abm.errors import InputError, unknown
 from corrnet_abm.files import import_named
 from corrnet_abm.ledger.ledger import Ledger
+from corrnet_abm.result import Result
 
 # A name, "module:name", an InformationRanking, an outlier model, or a function of a ledger. The
 # function returns scores, higher for more suspect: a Series or dict by agent, an array in the order
@@ -34,7 +35,7 @@ DETECTORS: dict[str, Method] = {"information": InformationRanking(), "broker": b
 
 
 @dataclass(frozen=True, eq=False)
-class Detection:
+class Detection(Result):
     """A ledger's people, most suspect first."""
 
     method: str

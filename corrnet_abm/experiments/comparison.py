@@ -15,6 +15,7 @@ from corrnet_abm.experiments.trial import Trial
 from corrnet_abm.experiments.world import ModelLike, NetworkLike, Origin, World
 from corrnet_abm.files import unused_name
 from corrnet_abm.randomness import as_seed
+from corrnet_abm.result import Result
 from corrnet_abm.scenario import Scenario, ScenarioLike
 
 # By outcome: the model's series that gives it.
@@ -30,7 +31,7 @@ OUTCOMES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Result):
     kind: ClassVar[str] = "compare"
     scenarios: dict[str, Scenario]  # the first is the reference
     seed: int

@@ -24,6 +24,7 @@ from corrnet_abm.network.measures import NETWORK_MEASURES
 from corrnet_abm.network.network import Network
 from corrnet_abm.randomness import as_seed
 from corrnet_abm.reading.sources import Source
+from corrnet_abm.result import Result
 from corrnet_abm.scenario import Scenario, load_scenario
 from corrnet_abm.scenario.loading import to_toml
 
@@ -44,7 +45,7 @@ CHECK_RUNS = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Fit(Result):
     observed: Observed
     scenario: Scenario
     published: Scenario  # the published rule, with the data's scandals and line

@@ -15,13 +15,14 @@ from corrnet_abm.experiments.scoring import Hits, aligned, require_budget
 from corrnet_abm.experiments.trial import Trial
 from corrnet_abm.experiments.world import ModelLike, NetworkLike, World
 from corrnet_abm.randomness import Seed
+from corrnet_abm.result import Result
 from corrnet_abm.scenario import ScenarioLike
 from corrnet_abm.simulation.model import CorruptionModel
 
 LEAST_BUDGET = 10
 
 
-class Run(Trial):
+class Run(Trial, Result):
     """A trial with every detector's ranking of its ledger, and a verdict on them."""
 
     budget: int  # how many of the top-ranked are looked at

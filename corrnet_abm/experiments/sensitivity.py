@@ -23,6 +23,7 @@ from corrnet_abm.experiments.sweep_result import Sweep
 from corrnet_abm.experiments.sweeps import sweep
 from corrnet_abm.experiments.world import ModelLike, NetworkLike, Origin, World
 from corrnet_abm.randomness import as_seed
+from corrnet_abm.result import Result
 from corrnet_abm.scenario import ScenarioLike
 
 LEAST_SAMPLES, RESAMPLES = 8, 999
@@ -30,7 +31,7 @@ COLUMNS = ["first", "first_low", "first_high", "total", "total_low", "total_high
 
 
 @dataclass(frozen=True, eq=False)
-class Sensitivity:
+class Sensitivity(Result):
     kind: ClassVar[str] = "sensitivity"
     sweep: Sweep  # every run
     ranges: dict[str, tuple[float, float]]

@@ -13,6 +13,7 @@ from corrnet_abm.execution.replicates import replicate_seed
 from corrnet_abm.experiments.design import Design
 from corrnet_abm.experiments.intervals import mean_intervals
 from corrnet_abm.experiments.world import Origin
+from corrnet_abm.result import Result
 from corrnet_abm.scenario import Scenario
 
 
@@ -61,7 +62,7 @@ class Plan:
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep:
+class Sweep(Result):
     plan: Plan
     results: pd.DataFrame  # a row per point and replicate: the keys, replicate, seed, the measures
     failures: pd.DataFrame  # the keys, replicate, seed and error of runs that kept failing

@@ -15,6 +15,7 @@ from corrnet_abm.execution.replicates import Resources, in_stages, replicate, re
 from corrnet_abm.experiments.world import Origin
 from corrnet_abm.network.growth import two_largest_by_rate
 from corrnet_abm.randomness import as_seed
+from corrnet_abm.result import Result
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
 
 SIZES = (100, 1_000, 10_000, 100_000)
@@ -28,7 +29,7 @@ WINDOW_RATES, DEGREE, RESAMPLES = 21, 6, 500
 
 
 @dataclass(frozen=True, eq=False)
-class Transition:
+class Transition(Result):
     kind: ClassVar[str] = "critical"
     origin: ClassVar[Origin] = Origin()
     scenario: Scenario

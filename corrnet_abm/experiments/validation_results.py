@@ -8,13 +8,14 @@ import pandas as pd
 
 from corrnet_abm.experiments.intervals import mean_intervals, paired_differences
 from corrnet_abm.experiments.world import Origin
+from corrnet_abm.result import Result
 from corrnet_abm.scenario import Scenario
 
 FACETS = ["target", "among", "metric"]
 
 
 @dataclass(frozen=True, eq=False)
-class Validation:
+class Validation(Result):
     kind: ClassVar[str] = "validate"
     scenario: Scenario
     seed: int

@@ -37,7 +37,8 @@ class Chart(Figure):
     def savefig(self, fname: Any, **options: Any) -> None:
         """Matplotlib's `savefig`, with nothing clipped and with text that can be edited."""
         self._fit_margins()
-        options = {"bbox_inches": "tight", "pad_inches": 0.04} | options
+        options.setdefault("bbox_inches", "tight")
+        options.setdefault("pad_inches", 0.04)
         with styled():
             super().savefig(fname, **options)
 

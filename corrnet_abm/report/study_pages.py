@@ -17,6 +17,7 @@ from corrnet_abm.network.network import Network
 from corrnet_abm.report.charts import CARD, Chart, lines, whiskers
 from corrnet_abm.report.page import Page, Section
 from corrnet_abm.report.tables import heading
+from corrnet_abm.report.units import measure_label
 from corrnet_abm.scenario.loading import describe
 
 POOLS = {"all": "all people", "offenders": "offenders", "matched": "offenders as busy as they"}
@@ -208,8 +209,13 @@ def comparison_page(comparison: Comparison) -> Page:
     for outcome in comparison.outcomes:
         rows = curves[curves["outcome"] == outcome].set_index("period")
         title = heading(outcome).capitalize()
-        over_time.append(lines(title, dict(list(rows.groupby("scenario", sort=False))), "period"))
-        differences.append(whiskers(title, gaps[gaps["outcome"] == outcome], "difference", 0))
+        by_scenario, label = (
+            dict(list(rows.groupby("scenario", sort=False))),
+            measure_label(outcome),
+        )
+        over_time.append(lines(title, by_scenario, "period", ylabel=label))
+        gap = gaps[gaps["outcome"] == outcome]
+        differences.append(whiskers(f"Difference in {heading(outcome)}", gap, label, 0))
     sections = [
         Section(
             f"Differences from {comparison.reference}, at the end",

@@ -6,9 +6,10 @@ import pandas as pd
 
 from corrnet_abm.experiments.intervals import mean_intervals
 from corrnet_abm.experiments.sweep_result import Sweep
-from corrnet_abm.report.charts import heat_map, lines, whiskers
+from corrnet_abm.report.charts import Chart, heat_map, lines, whiskers
 from corrnet_abm.report.page import Page, Section
 from corrnet_abm.report.tables import heading
+from corrnet_abm.report.units import key_label, measure_label
 
 if TYPE_CHECKING:
     from corrnet_abm.experiments.sensitivity import Sensitivity
@@ -79,11 +80,15 @@ def _failures(sweep: Sweep) -> list[Section]:
 def _over_grid(sweep: Sweep, summary: pd.DataFrame) -> Section:
     """Curves for one key, and heat maps for two or more."""
     varied = [key for key, values in sweep.vary.items() if len(values) > 1] or list(sweep.vary)[:1]
+    labels = [key_label(key) for key in varied]
     charts = [
-        lines(heading(measure), {"mean": rows.set_index(varied[0]).sort_index()}, varied[0])
+        _curve(measure, varied[0], rows)
         if len(varied) == 1
         else heat_map(
-            heading(measure), rows.pivot_table("mean", varied[1], varied[0], dropna=False)
+            heading(measure),
+            rows.pivot_table("mean", varied[1], varied[0], dropna=False).rename_axis(
+                index=labels[1], columns=labels[0]
+            ),
         )
         for measure, rows in summary.groupby("measure", sort=False)
     ]
@@ -91,6 +96,11 @@ def _over_grid(sweep: Sweep, summary: pd.DataFrame) -> Section:
         return Section("Outcomes", "Bands are 95% intervals of the mean.", charts)
     others = f" over {', '.join(varied[2:])}" if varied[2:] else ""
     return Section("Outcomes", f"Colour is the mean{others}.", charts)
+
+
+def _curve(measure: str, key: str, rows: pd.DataFrame) -> Chart:
+    curves, xlabel = {"mean": rows.set_index(key).sort_index()}, key_label(key)
+    return lines(heading(measure), curves, xlabel, ylabel=measure_label(measure))
 
 
 def _by_key(sweep: Sweep, results: pd.DataFrame) -> Section:
@@ -104,7 +114,7 @@ def _by_key(sweep: Sweep, results: pd.DataFrame) -> Section:
             bins = pd.qcut(values, BINS, labels=False, duplicates="drop")
             values = values.groupby(bins).transform("mean")
         curve = mean_intervals(means.assign(**{key: values}), [key], measure)
-        charts.append(lines(heading(measure), {"mean": curve.set_index(key).sort_index()}, key))
+        charts.append(_curve(measure, key, curve))
     text = (
         f"Points with like values of a key are pooled, in up to {BINS} groups, while the other "
         "keys vary. Bands are 95% intervals of the mean over those points."

@@ -67,6 +67,11 @@ def test_every_report_is_self_contained_and_states_its_verdict(small, study):
     )
     assert all(link.startswith(("#", "data:")) for link in contents.links)
     assert not re.search(r">[^<]*\bnan\b", html)
+    assert result.verdict() in Contents(result._repr_html_()).texts
+    figures = cn.figures(result)
+    assert len(figures) == html.count("<svg")
+    for name, figure in figures.items():
+        assert "network" in name or (figure.axes[0].get_xlabel() and figure.axes[0].get_ylabel())
 
 
 def test_scandals_are_drawn_apart_with_their_members_inside():
