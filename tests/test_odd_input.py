@@ -27,6 +27,8 @@ def test_a_network_with_no_scandals_has_zero_counts_and_no_history(small):
     assert found["people"] == found["giant_fraction"] == 0 and (found.dropna() == 0).all()
     assert found[["mean_degree", "clustering", "recidivist_share"]].isna().all()
     assert cn.growth_history(network).empty and network.ties().shape == (0, 2)
+    with pytest.raises(cn.InputError, match="no scandals"):
+        cn.fit(network)
 
 
 def test_a_sweep_whose_model_forms_no_scandal_has_all_its_rows(small):

@@ -97,7 +97,7 @@ def sensitivity(
     scenario_name: ScenarioName = "brazil",
     samples: Annotated[
         int, Option(help="Rounded up to a power of 2. Each takes 3 more runs than there are keys.")
-    ] = 256,
+    ] = 1024,
     measure: Measures = None,
     out: Resumed = None,
     seed: Seed = 0,

@@ -97,6 +97,8 @@ def _from_cases(name: str, cases: pd.DataFrame) -> Observed:
 
 
 def _from_network(name: str, network: Network, dated: bool, *notices: str) -> Observed:
+    if not network.n_scandals:
+        raise InputError("The network has no scandals, so there is nothing to fit.")
     if network.n_scandals > MAX_CASES:
         raise InputError(f"{network.n_scandals:,} scandals is past the limit of {MAX_CASES:,}.")
     counts = np.column_stack(np.unique(network.sizes, return_counts=True)).tolist()

@@ -27,6 +27,7 @@ from corrnet_abm.result import Result
 from corrnet_abm.scenario import ScenarioLike
 
 LEAST_SAMPLES, RESAMPLES = 8, 999
+TRUSTED_SAMPLES = 64  # With fewer, bootstrap intervals are too narrow to name any key.
 COLUMNS = ["first", "first_low", "first_high", "total", "total_low", "total_high"]
 
 
@@ -108,7 +109,9 @@ class Sensitivity(Result):
             f"Of the variance of {measure}, {noise['seed_share']:.0%} is only the seed (95% "
             f"interval {noise['low']:.0%} to {noise['high']:.0%}). "
         )
-        if clear:
+        if noise["samples"] < TRUSTED_SAMPLES:
+            text += f"It takes at least {TRUSTED_SAMPLES} samples to say which keys matter."
+        elif clear:
             text += f"The keys that clearly explain some of it alone are: {', '.join(clear)}."
         else:
             text += "No key clearly explains any of it alone. More samples may tell."
@@ -123,7 +126,7 @@ class Sensitivity(Result):
 def sensitivity(
     scenario: ScenarioLike,
     vary: Mapping[str, Sequence[float] | str],
-    samples: int = 256,
+    samples: int = 1024,
     *,
     measures: Sequence[str | Measure] | Mapping[str, Measure] = (),
     seed: int = 0,

@@ -115,6 +115,8 @@ def _save_sweep(result: Any, path: str | Path, overwrite: bool) -> None:
 
     folder, sweep = Path(path), getattr(result, "sweep", result)
     kind = SWEEP if result is sweep else folder_kind(result.kind, *SWEEP.optional)
+    if result is sweep and folder_kind("sensitivity").fits(folder):
+        raise InputError(f"{folder} already exists, and is not a {kind.name}. Name a new place.")
     if SWEEP.fits(folder):
         with claimed(folder / SWEEP.manifest, ANY_FILE, overwrite=True):
             pass  # This fails while a sweep is filling the folder.

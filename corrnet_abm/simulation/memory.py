@@ -21,7 +21,7 @@ BYTES_PER_ILLICIT_PAYMENT = 170
 BYTES_PER_FALSE_ALARM = 300
 BYTES_PER_OTHER_PAYMENT = 50
 # The information ranking holds a covariance for each pair of people, up to this many people.
-BYTES_PER_PAIR, MOST_PAIRED = 2.8, 20_000
+BYTES_PER_PAIR, MOST_PAIRED = 2.2, 20_000
 RULES_FLAG = 0.4  # about the share of lawful payments that the monitor "rules" flags
 
 
@@ -34,13 +34,17 @@ def estimated_bytes(scenario: Scenario, seats: int) -> float:
     each_period = people * scenario.everyday.payments_per_person
     lawful = each_period * scenario.periods
     held = min(lawful, MOST_HELD) + 2 * each_period
+    payments = (
+        illicit * BYTES_PER_ILLICIT_PAYMENT
+        + lawful * _false_alarm_rate(scenario) * BYTES_PER_FALSE_ALARM
+        + held * BYTES_PER_OTHER_PAYMENT
+    )
+    covariance = min(people, MOST_PAIRED) ** 2 * BYTES_PER_PAIR
     return (
         BYTES_FOR_LIBRARIES
         + people * (BYTES_PER_PERSON + scenario.periods * BYTES_PER_PERSON_AND_PERIOD)
-        + min(people, MOST_PAIRED) ** 2 * BYTES_PER_PAIR
-        + illicit * BYTES_PER_ILLICIT_PAYMENT
-        + lawful * _false_alarm_rate(scenario) * BYTES_PER_FALSE_ALARM
-        + held * BYTES_PER_OTHER_PAYMENT
+        # Half of what payments take is working space, which is free while the covariance is held.
+        + max(payments, payments / 2 + covariance)
     )
 
 

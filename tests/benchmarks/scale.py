@@ -86,13 +86,18 @@ def sweeps():
 def scheduler():
     from distributed import LocalCluster
 
+    from corrnet_abm.execution.cluster import open_cluster
+
     options = {"threads_per_worker": 1, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with (
         LocalCluster(n_workers=2, host="127.0.0.1", **options) as cluster,
-        cluster.get_client() as client,
+        open_cluster(cluster.scheduler_address) as (submit, _),
     ):
-        executor, payload = client.get_executor(pure=False), bytes(4000)
-        each = seconds(lambda: list(executor.map(len, [payload] * 1000)), 2) / 1000
+
+        def batches():
+            return [future.result() for future in [submit(len, bytes(4000)) for _ in range(1000)]]
+
+        each = seconds(batches, 2) / 1000
     yield Result("Dask's overhead per batch, client and scheduler together", spell(each))
 
 

@@ -47,6 +47,7 @@ def test_the_seed_gets_its_share_and_whole_numbers_their_even_chances():
     noise, [key] = study.noise.iloc[0], study.indices.itertuples()
     assert noise["low"] < 0.75 < noise["high"] < noise["low"] + 0.2
     assert key.first_low < 0.25 < key.first_high and study.samples == 1024
+    assert f"alone are: periods {key.first:.0%}" in study.verdict()
     shares = study.sweep.results["periods"].value_counts(normalize=True)
     assert shares.tolist() == pytest.approx([1 / 3] * 3, abs=0.01)
 
@@ -100,6 +101,8 @@ def test_a_killed_study_resumes_to_the_same_indices(monkeypatch):
     del sys.modules["mine"]
     assert resumed["indices"] == whole.indices.to_dict("records")
     cn.save(whole, "saved")
+    with pytest.raises(cn.InputError, match="not a folder of corrnet sweep"):
+        cn.save(whole.sweep, "saved", overwrite=True)
     for path in Path("study").iterdir():
         assert (
             path.suffix == ".sqlite" or path.read_bytes() == Path("saved", path.name).read_bytes()
