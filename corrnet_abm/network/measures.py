@@ -174,7 +174,15 @@ _OF_SOME_PEOPLE: dict[str, Callable[[Network], float]] = {
     "line_slope": lambda network: recidivism_line(network)[0],
     "line_intercept": lambda network: recidivism_line(network)[1],
 }
-_ZERO_IF_EMPTY = ("people", "recidivists", "most_scandals", "giant_fraction", "second_fraction")
+_ZERO_IF_EMPTY = (
+    "people",
+    "recidivists",
+    "most_scandals",
+    "giant_fraction",
+    "second_fraction",
+    "new_ties",
+    "renewed_ties",
+)
 
 
 def _of_any_network(name: str, network: Network) -> float:
