@@ -52,7 +52,12 @@ _STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,
     "ps.fonttype": 42,
 }
-_NEEDED_BY_PLAIN: dict[Any, Any] = {"text.parse_math": True, "text.usetex": False}
+# `plain` needs the first two, and a page that stands alone needs the third.
+_REQUIRED: dict[Any, Any] = {
+    "text.parse_math": True,
+    "text.usetex": False,
+    "svg.image_inline": True,
+}
 _LOCK = threading.RLock()  # Matplotlib's settings are global, and dashboard tabs are threads.
 
 
@@ -61,8 +66,13 @@ def styled() -> Iterator[None]:
     """Apply our style to each setting that the user has left at Matplotlib's default."""
     with _LOCK:
         ours = {k: v for k, v in _STYLE.items() if mpl.rcParams[k] == mpl.rcParamsDefault[k]}
-        with mpl.rc_context(ours | _NEEDED_BY_PLAIN):
+        # Matplotlib's rc_context copies every setting, which slows a small chart down.
+        before = {key: mpl.rcParams[key] for key in ours | _REQUIRED}
+        mpl.rcParams.update(ours | _REQUIRED)
+        try:
             yield
+        finally:
+            mpl.rcParams.update(before)
 
 
 def is_restyled() -> bool:

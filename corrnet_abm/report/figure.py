@@ -6,7 +6,6 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -46,7 +45,7 @@ class Chart(Figure):
         """The chart as an SVG element, for a page."""
         text = io.StringIO()
         write = self.savefig if self.get_layout_engine() else super().savefig
-        with styled(), mpl.rc_context({"svg.image_inline": True}), warnings.catch_warnings():
+        with styled(), warnings.catch_warnings():
             # A browser has fonts for the letters that Matplotlib lacks.
             warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")
             write(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))

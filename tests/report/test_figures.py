@@ -65,7 +65,8 @@ def test_save_replaces_its_own_charts_and_no_other_file(name):
 
 
 def test_a_notebook_leaves_out_what_has_no_room_and_says_so(monkeypatch):
-    detection = cn.detect(cn.paper_example())
+    panel = pd.DataFrame(np.random.default_rng(0).random((6, 8))).assign(agent=list("abcdef"))
+    detection = cn.detect(cn.read_ledger(panel))
     assert "left out" not in (whole := detection._repr_html_()) and whole.count("<h1") == 1
     monkeypatch.setattr(notebook, "MAX_CHARACTERS", 5000)
     cut = detection._repr_html_()

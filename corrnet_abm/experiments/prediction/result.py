@@ -11,13 +11,14 @@ from corrnet_abm.errors import counted
 from corrnet_abm.experiments.intervals import mean_intervals
 from corrnet_abm.experiments.prediction.tasks import TASKS
 from corrnet_abm.experiments.world import Origin
+from corrnet_abm.result import Result
 from corrnet_abm.scenario import Scenario
 
 LEARNED = "learned"
 
 
 @dataclass(frozen=True, eq=False)
-class Prediction:
+class Prediction(Result):
     kind: ClassVar[str] = "predict"
     name: str
     scenario: Scenario | None  # None for a case list
