@@ -24,7 +24,7 @@ from corrnet_abm.simulation.recruitment import grown_evenly
 from corrnet_abm.simulation.scheme import SHARING, Schemes
 
 LEAST_ACCOUNTS, LEAST_PERIODS = 40, 6
-MOST_SEATS = 0.25  # for each account that can be a member
+MOST_SEATS = 0.5  # for each account that can be a member
 TWO_WAY_SHARE = 0.1  # With fewer accounts than this that both pay and are paid, nothing passes on.
 NOBODY = -1  # in place of a party that the file would not show
 

@@ -145,7 +145,7 @@ def test_the_ceiling_falls_as_more_lawful_projects_share_an_income(small):
 
 
 def test_validation_finds_what_the_docs_report(validation):
-    assert validation.gap_closed > 2 / 3
+    assert validation.best_baseline == "boosting" and validation.gap_closed > 2 / 3
     assert "worse than ranking by volume" in validation.verdict()
     assert "IsolationForest" in validation.table().index
     assert validation.information.groupby("detector")["value"].mean().idxmax() == "information"

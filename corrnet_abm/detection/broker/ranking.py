@@ -77,10 +77,10 @@ def _odds(
 
 
 def _trust_in_timing(schemes: float, in_one: Floats, timing_members: Ints) -> Floats:
-    """By account, from 0 to 1. Timing is trusted where the amounts show no scheme, for those who
-    are in one, and as far as the amounts bear out its groups."""
+    """By account, from 0 to 1. Timing is trusted where the amounts show no scheme, and otherwise as
+    far as they bear out its groups: more so for those who are in a scheme."""
     borne_out = in_one[timing_members].mean() if len(timing_members) else 0.0
-    return np.maximum(in_one, max(1 / (1 + schemes**2), borne_out**4))
+    return np.maximum(in_one * borne_out**2, max(1 / (1 + schemes**2), borne_out**4))
 
 
 def _leads(chances: Floats) -> Bools:
