@@ -9,7 +9,7 @@ import pandas as pd
 
 import corrnet_abm as cn
 
-RUNS = 2 if "--quick" in sys.argv else 100
+RUNS = 2 if "--quick" in sys.argv else 40
 
 # The paper has a dense panel of known offenders, moved by a few factors that all share.
 SHARED = {"flows.common_factors": 3}

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from corrnet_abm.detection.broker import analyse
+from corrnet_abm.detection.broker.scores import weigh
 from corrnet_abm.ledger.ledger import Ledger
 
 RECENT = 2  # A link is live if it was paid in this many last periods.
@@ -61,9 +61,8 @@ def _live_links(ledger: Ledger) -> pd.DataFrame:
     links = links[links["last"] > now - RECENT]
     age = now - links["first"] + 1
     is_young = (age <= YOUNG) & (links["paid"] >= np.maximum(0.6 * age, 2))
-    in_schemes = analyse(ledger)[1].sums
-    known = pd.MultiIndex.from_arrays(
-        [ledger.agents.get_indexer(in_schemes[side]) for side in ("payer", "payee")]
-    )
+    weighing = weigh(ledger)
+    streams, in_schemes = weighing.data.streams, weighing.links.stream
+    known = pd.MultiIndex.from_arrays([streams.payer[in_schemes], streams.payee[in_schemes]])
     links["flow"] /= 1 + age / HALF_LIFE
     return links[is_young | links.index.isin(known)].reset_index()

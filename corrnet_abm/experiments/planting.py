@@ -64,8 +64,10 @@ class Host:
         scandals = int(
             np.clip(MOST_SEATS * len(self.members) / mean_size, 3, max(growth.scandals, 3))
         )
-        usual, large = np.clip(np.percentile(amounts[amounts > 0], [50, 95]), 1, [1e7, 1e9]).round(
-            2
+        usual, large = np.percentile(amounts[amounts > 0], [50, 95])
+        # Where cuts are passed on, payments are larger than cuts, as they are in the scenario.
+        cut = usual * (
+            flows.take_per_member / scenario.everyday.median_amount if len(self.sources) else 1
         )
         settings = {
             "periods": periods,
@@ -73,8 +75,8 @@ class Host:
             "growth.intercept": growth.intercept * min(scandals / growth.scandals, 1) ** 2,
             "flows.min_duration": min(flows.min_duration, periods // 2),
             "flows.max_duration": min(flows.max_duration, periods),
-            "flows.take_per_member": usual,
-            "flows.reporting_threshold": max(large, min(10 * usual, 1e9)),
+            "flows.take_per_member": np.clip(cut, 1, 1e7).round(2),
+            "flows.reporting_threshold": np.clip(max(large, 10 * usual), 1, 1e9).round(2),
             "everyday.whole_share": round(np.mean(amounts % 1 == 0), 2),
         }
         return load_scenario(scenario.model_copy(update={"changes": {}}), settings)

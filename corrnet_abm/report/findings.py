@@ -3,8 +3,8 @@
 import pandas as pd
 
 from corrnet_abm.detection.baselines import payments, volume
-from corrnet_abm.detection.broker.ranking import FALSE_DISCOVERY_RATE
 from corrnet_abm.detection.broker.reasons import in_brief
+from corrnet_abm.detection.broker.scores import FALSE_DISCOVERY_RATE
 from corrnet_abm.detection.detectors import Detection
 from corrnet_abm.detection.information import InformationRanking
 from corrnet_abm.ledger.ledger import Ledger

@@ -144,17 +144,17 @@ class CorruptionModel(mesa.Model):
         if self.person_class.step is not mesa.Agent.step:
             self.people.shuffle_do("step")
         for scandal in self.live:
-            may_leave = scandal.opened < self.period
-            for agent, terms in list(scandal.terms.items()):
-                person = self._by_id[agent - 1]
-                if (
-                    may_leave
-                    and (answer := person.stays(scandal)) is not True
-                    and not decided(answer)
-                ):
-                    scandal.drop(agent, self.period - 1)
-                elif (wanted := person.terms(scandal)) is not terms and wanted != terms:
-                    self._set_terms(scandal, agent, wanted)
+            for agent in list(scandal.terms):
+                if not scandal.disrupted and agent in scandal.terms:
+                    self._ask(self._by_id[agent - 1], scandal)
+
+    def _ask(self, person: Person, scandal: Scandal) -> None:
+        """Whether a member stays, and on what terms."""
+        agent, terms = person.unique_id, scandal.terms[person.unique_id]
+        if scandal.opened < self.period and not decided(person.stays(scandal)):
+            scandal.drop(agent, self.period - 1)
+        elif (wanted := person.terms(scandal)) is not terms and wanted != terms:
+            self._set_terms(scandal, agent, wanted)
 
     def _set_terms(self, scandal: Scandal, agent: int, terms: Terms) -> None:
         if not isinstance(terms, Terms):

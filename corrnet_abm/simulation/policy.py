@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from corrnet_abm.simulation.oracle import ORACLE, worst_offenders
@@ -49,9 +50,13 @@ class Policy:
         if detector == ORACLE:
             return worst_offenders(self.model)
 
+        from corrnet_abm.detection.broker.scores import weigh
         from corrnet_abm.detection.detectors import detect_or_abstain
 
-        return list(detect_or_abstain(self.model.ledger(), detector).ranking["agent"].tolist())
+        ledger = self.model.ledger()
+        if detector == "broker" and len(ledger.people):  # Its reasons would take as long again.
+            return list(ledger.people[np.argsort(-weigh(ledger).score, kind="stable")].tolist())
+        return list(detect_or_abstain(ledger, detector).ranking["agent"].tolist())
 
     def live_leads(self) -> Iterable[int]:
         """Those whose conviction, to judge by the ledger, would stop most money."""

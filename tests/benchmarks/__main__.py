@@ -3,11 +3,11 @@
 import inspect
 import sys
 
-from tests.benchmarks import commands, dashboard, first_release, peers, scale
+from tests.benchmarks import accuracy, commands, dashboard, first_release, peers, scale
 
 BENCHMARKS = {
     name: function
-    for module in (peers, first_release, scale, dashboard, commands)
+    for module in (accuracy, peers, first_release, scale, dashboard, commands)
     for name, function in vars(module).items()
     if inspect.isgeneratorfunction(function) and function.__module__ == module.__name__
 }

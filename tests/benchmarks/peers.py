@@ -8,12 +8,10 @@ import numpy as np
 import pandas as pd
 
 import corrnet_abm as cn
-from corrnet_abm.detection.detectors import BASELINES
 from corrnet_abm.experiments.transition import RATES, component_shares
 from tests import textbook
 from tests.benchmarks.inputs import ledger_file
-from tests.benchmarks.timing import Result, faster, seconds
-from tests.other_world import SHAPES, other_world
+from tests.benchmarks.timing import faster, seconds
 
 
 def growth():
@@ -141,24 +139,3 @@ def reading():
             yield faster(
                 f"a million-row CSV to a panel, against pandas ({engine} engine)", ours, peer, 2
             )
-
-
-def other_generator():
-    """Not speed: average precision on ledgers that the simulator did not make, on fresh seeds."""
-
-    def precisions(seed, shape, *monitor):
-        table, recidivists = other_world(seed, [shape], *monitor)
-        ledger = cn.read_ledger(table)
-        scores = {name: cn.detect(ledger, name).scores for name in ("broker", *BASELINES)}
-        return {
-            name: cn.score(each, recidivists)["average_precision"] for name, each in scores.items()
-        }
-
-    for shape in SHAPES:
-        cells = []
-        for monitor in ((0.8, 0.02), (0.4, 0.06)):
-            means = pd.DataFrame(
-                precisions(seed, shape, *monitor) for seed in range(200, 220)
-            ).mean()
-            cells.append(f"{means['broker']:.2f} against {means.drop('broker').max():.2f}")
-        yield Result(f"`{shape}`", " / ".join(cells))

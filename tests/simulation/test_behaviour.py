@@ -63,13 +63,14 @@ def test_a_cut_is_weighed_against_risk_times_penalty():
 
 def test_a_member_leaves_when_the_risk_outweighs_their_cut():
     outcomes = []
-    for seed in range(20):
-        model, _, member, convict = trio(seed, behaviour={"deterrence": 1, "memory": 10_000})
+    for seed in range(40):
+        model, _, member, convict = trio(seed, behaviour={"deterrence": 0.25, "memory": 10_000})
         model.convict(convict)
         model.step()
         gain = model.scandals[0].expected_cut(member) * deterrence.appetite(model.person(member))
-        # The odds are e^0.35 - 1 = 0.419, and the penalty is 10,000.
-        outcomes.append((member in model.scandals[0].left, gain < 4190))
+        # The odds are e^0.35 - 1 = 0.419, and the penalty is 2,500.
+        if not model.scandals[0].disrupted:
+            outcomes.append((member in model.scandals[0].left, gain < 1047.6))
     assert set(outcomes) == {(True, True), (False, False)}
 
 
@@ -162,7 +163,7 @@ def test_an_audit_can_follow_a_convicts_counterparties():
 
     settings = {
         "monitor.kind": "none",
-        "enforcement": {"budget": 6, "follow_share": 1, "interval": 6},
+        "enforcement": {"budget": 4, "follow_share": 1, "interval": 6},
     }
     base = trio(life=1, **settings)[0]
     model = type("Model", (type(base),), {"economy_class": Three})(base.parameters, 0)
@@ -174,7 +175,7 @@ def test_an_audit_can_follow_a_convicts_counterparties():
     assert [each.agent for each in model.investigations][:2] == [
         60,
         70,
-    ] and model.n_investigations == 6
+    ] and model.n_investigations == 4
 
 
 def test_most_is_at_stake_for_the_organisers_of_live_schemes():

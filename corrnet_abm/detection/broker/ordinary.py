@@ -1,7 +1,7 @@
 """What is ordinary in the ledger at hand: gaps in the data, seasons, and renamed accounts."""
 
 import numpy as np
-import pandas as pd
+from scipy.sparse import csr_array
 
 from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.ledger.ledger import Ledger
@@ -47,27 +47,25 @@ def first_names(ledger: Ledger, clock: Ints) -> Ints:
         np.minimum.at(first, side, time)
         np.maximum.at(last, side, time)
 
-    def dealings(edge: Ints, possible: Bools) -> pd.DataFrame:
-        """The ties of accounts near one edge of their lives, where they have enough of them."""
-        sides = []
-        for pays, (own, other) in enumerate([(payee, payer), (payer, payee)]):
-            rows = np.flatnonzero(possible[own])
-            rows = rows[np.abs(time[rows] - edge[own[rows]]) < RENAMING_PERIODS]
-            sides.append(pd.DataFrame({"account": own[rows], "other": 2 * other[rows] + pays}))
-        table = pd.concat(sides).drop_duplicates()
-        table["ties"] = table.groupby("account")["other"].transform("size")
-        return table.assign(time=edge[table["account"]])[table["ties"].to_numpy() >= RENAMING_TIES]
+    def dealings(edge: Ints, possible: Bools) -> csr_array:
+        """Accounts by their payers and then their payees, near one edge of their lives."""
+        own, other = np.append(payee, payer), np.append(payer, payee + len(names))
+        near = possible[own] & (np.abs(np.tile(time, 2) - edge[own]) < RENAMING_PERIODS)
+        shape = len(names), 2 * len(names)
+        table = csr_array((np.ones(np.count_nonzero(near)), (own[near], other[near])), shape).sign()
+        table = (table * (table.sum(axis=1) >= RENAMING_TIES)[:, None]).tocsr()
+        table.eliminate_zeros()
+        return table
 
     ending, starting = dealings(last, last < clock[-1]), dealings(first, first > clock[0])
-    handed_on = pd.concat(
-        ending.assign(time=ending["time"] + pause).merge(starting, on=["other", "time"])
-        for pause in (0, 1, 2)
-    )
-    pairs = handed_on.groupby(["account_x", "account_y", "ties_x", "ties_y"]).size()
-    for (old, new, old_ties, new_ties), shared in pairs.sort_values(kind="stable").items():
-        is_later = first[old] < first[new] and last[old] < last[new]
-        if is_later and shared >= max(RENAMING_TIES, RENAMING_SHARE * max(old_ties, new_ties)):
-            names[new] = old
+    shared = (ending @ starting.T).tocoo()
+    old, new = shared.row, shared.col
+    most = np.maximum(ending.sum(axis=1)[old], starting.sum(axis=1)[new])
+    continues = shared.data >= np.maximum(RENAMING_TIES, RENAMING_SHARE * most)
+    continues &= (last[old] <= first[new]) & (first[new] <= last[old] + 2)
+    continues &= (first[old] < first[new]) & (last[old] < last[new])
+    for pair in np.flatnonzero(continues)[np.argsort(shared.data[continues], kind="stable")]:
+        names[new[pair]] = old[pair]
     while (names[names] != names).any():
         names = names[names]
     return names

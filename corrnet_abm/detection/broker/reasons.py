@@ -6,11 +6,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from corrnet_abm.compiled import Ints
 from corrnet_abm.detection.broker.growing import Data
+from corrnet_abm.detection.broker.scores import Weighing
 from corrnet_abm.ledger.ledger import Ledger
-
-CLEAR = 0.5  # A less likely scheme or membership adds to a score, but is not given as a reason.
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,21 +26,20 @@ class Schemes:
     sums: pd.DataFrame  # group, payer, payee, period, amount
 
     @classmethod
-    def of(
-        cls,
-        ledger: Ledger,
-        names: Ints,
-        data: Data,
-        schemes: pd.DataFrame,
-        rows: pd.DataFrame,
-        timing_groups: pd.DataFrame,
-    ) -> Self:
-        """`names` gives, by account, the one under whose name its payments were analysed."""
-        rows = rows.assign(chance=rows["scheme"].map(schemes["chance"]))
-        rows = rows[(rows["chance"] > CLEAR) & (rows["belonging"] > CLEAR)]
+    def of(cls, ledger: Ledger, weighing: Weighing) -> Self:
+        data, links, names = weighing.data, weighing.links, weighing.names
+        of_streams = {
+            name: getattr(data.streams, name)[links.stream]
+            for name in ("payer", "payee", "first", "last")
+        }
+        rows = pd.DataFrame(
+            links._asdict() | of_streams | {"chance": weighing.chances[links.scheme]}
+        )
         ends = pd.concat([rows.assign(account=rows[side]) for side in ("payer", "payee")])
         if rows.empty:
-            ends = timing_groups.astype(int).rename(columns={"group": "scheme"})
+            ends = pd.DataFrame(weighing.timing_groups._asdict()).rename(
+                columns={"group": "scheme"}
+            )
             ends[["first", "last"]] = np.flatnonzero(data.recorded)[ends[["first", "last"]]]
         table = ends.groupby("scheme").agg({"first": "min", "last": "max"})
         table = table.sort_values(["first", "last"], kind="stable")

@@ -1,7 +1,8 @@
 """From ties to groups, and from groups to how surely each person is in several."""
 
+from typing import NamedTuple
+
 import numpy as np
-import pandas as pd
 
 from corrnet_abm.compiled import Floats, Ints, kernel
 from corrnet_abm.detection.broker.timing.groups import Groups
@@ -27,20 +28,28 @@ MAX_DOUBT = 0.4  # a fainter membership adds to the score, but is not given as a
 MOST_SPELLS = 2.5
 
 
-def by_timing(ledger: Ledger) -> tuple[Floats, pd.DataFrame]:
-    """By account, the support for its being in several groups; and the clear memberships, as
-    positions: account, group, first, last."""
+class TimingGroups(NamedTuple):
+    """An entry for each clear membership of a group."""
+
+    account: Ints
+    group: Ints
+    first: Ints  # period
+    last: Ints
+
+
+def by_timing(ledger: Ledger) -> tuple[Floats, TimingGroups]:
+    """By account, the support for its being in several groups; and the clear memberships."""
     ties = find_ties(ledger)
     spells = find_spells(ties.starts, ties.periods, ties.horizon, ties.logs, ties.window_cost)
     if len(spells) > MOST_SPELLS * max(ties.agents, 100):
-        return np.zeros(ties.agents), pd.DataFrame(columns=["account", "group", "first", "last"])
+        return np.zeros(ties.agents), TimingGroups(*np.empty((4, 0), np.int64))
     groups, doubt = _groups_with_doubt(ties, spells)
     person, group = groups.seats[:2]
     reach = np.bincount(person, groups.sizes[group], ties.agents)
     support = np.bincount(person, _further_support(groups, doubt), ties.agents) * reach**REACH_POWER
-    columns = {"account": person, "group": group}
-    columns |= {"first": groups.table[group, START], "last": groups.table[group, END]}
-    return support + (reach > 0) / 100, pd.DataFrame(columns)[doubt <= MAX_DOUBT]
+    person, group = person[doubt <= MAX_DOUBT], group[doubt <= MAX_DOUBT]
+    clear = TimingGroups(person, group, groups.table[group, START], groups.table[group, END])
+    return support + (reach > 0) / 100, clear
 
 
 def _groups_with_doubt(ties: Ties, spells: Ints) -> tuple[Groups, Floats]:
