@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, Unpack
+from typing import ClassVar, Self, Unpack
 
 import numpy as np
 import pandas as pd
 
 from corrnet_abm.errors import InputError
+from corrnet_abm.execution.queue import Row
 from corrnet_abm.execution.replicates import Resources, replicate
 from corrnet_abm.experiments.intervals import mean_intervals, paired_differences
 from corrnet_abm.experiments.trial import Trial
@@ -37,6 +38,18 @@ class Comparison(Result):
     seed: int
     series: pd.DataFrame  # scenario, replicate, period, and a column per outcome
     origin: Origin
+
+    @classmethod
+    def of(
+        cls, scenarios: dict[str, Scenario], seed: int, rows: list[list[Row]], origin: Origin
+    ) -> Self:
+        """`rows` has the `outcomes_of` each run, by scenario and replicate."""
+        frames = [
+            pd.DataFrame({"scenario": name, "replicate": number, **row})
+            for name, runs in zip(scenarios, rows, strict=True)
+            for number, row in enumerate(runs)
+        ]
+        return cls(scenarios, seed, pd.concat(frames, ignore_index=True), origin)
 
     @property
     def reference(self) -> str:
@@ -132,17 +145,17 @@ def compare(
         named[unused_name(name, named)] = scenario
     resources = world.within_memory(named.values(), seed, resources)
     rows = replicate(partial(_outcomes, world), list(named.values()), replicates, seed, **resources)
-    frames = [
-        pd.DataFrame({"scenario": name, "replicate": number, **row})
-        for name, runs in zip(named, rows, strict=True)
-        for number, row in enumerate(runs)
-    ]
-    return Comparison(named, seed, pd.concat(frames, ignore_index=True), world.origin)
+    return Comparison.of(named, seed, rows, world.origin)
 
 
-def _outcomes(world: World, scenario: Scenario, seed: int) -> dict[str, Any]:
-    series = Trial(scenario, seed, world).series.select_dtypes(["number", "bool"])
-    series = series.reindex(range(1, scenario.periods + 1), method="ffill")  # It may stop early.
+def _outcomes(world: World, scenario: Scenario, seed: int) -> Row:
+    return outcomes_of(Trial(scenario, seed, world), world)
+
+
+def outcomes_of(trial: Trial, world: World) -> Row:
+    """Each outcome by period. A run that stops early keeps its last values."""
+    series = trial.series.select_dtypes(["number", "bool"])
+    series = series.reindex(range(1, trial.scenario.periods + 1), method="ffill")
     columns = OUTCOMES | {name: name for name in world.own_series if name in series}
     outcomes = {name: series[column].to_numpy(float) for name, column in columns.items()}
     return {"period": series.index.to_numpy()} | outcomes

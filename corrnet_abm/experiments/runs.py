@@ -9,9 +9,9 @@ import pandas as pd
 from scipy.special import bdtrc
 
 from corrnet_abm.detection.detectors import BASELINES, DETECTORS
-from corrnet_abm.errors import InputError
+from corrnet_abm.errors import InputError, counted
 from corrnet_abm.execution.replicates import Progress
-from corrnet_abm.experiments.scoring import Hits, aligned, require_budget
+from corrnet_abm.experiments.scoring import Hits, require_budget
 from corrnet_abm.experiments.trial import Trial
 from corrnet_abm.experiments.world import ModelLike, NetworkLike, World
 from corrnet_abm.randomness import Seed
@@ -57,8 +57,7 @@ class Run(Trial, Result):
         return pd.concat(self.payment_batches(), ignore_index=True)
 
     def hits(self, method: str, target: str = "recidivist") -> Hits:
-        scores = aligned(self.rankings[method].set_index("agent")["score"], self.truth.index)
-        return Hits.of(scores, self.truth[target].to_numpy())
+        return Hits.of_ranking(self.rankings[method], self.truth[target])
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -93,13 +92,16 @@ class Run(Trial, Result):
         return list(dict.fromkeys(["information", "broker", self.best_baseline, "volume"]))
 
     def facts(self) -> str:
-        truth = self.truth
+        truth, periods = self.truth, self.scenario.periods
+        part = f"the first {len(self.series):,} of " if len(self.series) < periods else ""
         return (
             f"{self.origin.describe(self.scenario)}, seed {self.seed}: "
-            f"{len(self.scandals):,} scandals in {len(self.series):,} periods. "
+            f"{len(self.scandals):,} scandals in {part}{periods:,} periods. "
             f"Of {len(truth):,} people, {self.network.n_people:,} "
             f"offended, {truth['recidivist'].sum():,} are recidivists and {truth['hub'].sum():,} "
-            f"are hubs. The ledger holds {len(self.ledger.amount):,} flagged payments."
+            f"are hubs. The ledger holds {len(self.ledger.amount):,} flagged payments. "
+            f"The money diverted is {self.series['money_diverted'].iloc[-1]:,.0f}, with "
+            f"{counted(truth['convicted'].sum(), 'conviction')}."
         )
 
     def verdict(self) -> str:

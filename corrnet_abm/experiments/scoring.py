@@ -31,6 +31,11 @@ class Hits:
         counts = np.bincount(level), np.bincount(level, wanted)
         return cls(*(np.append(0.0, count.cumsum()) for count in counts))
 
+    @classmethod
+    def of_ranking(cls, ranking: pd.DataFrame, wanted: pd.Series) -> "Hits":
+        """`wanted` says yes or no for everyone, by agent."""
+        return cls.of(aligned(ranking.set_index("agent")["score"], wanted.index), wanted.to_numpy())
+
     def among_top(self, budget: int | Floats) -> Floats:
         return np.asarray(np.interp(budget, self.picked, self.right))
 
