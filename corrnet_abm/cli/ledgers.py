@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 METHODS = (
-    "information, broker, volume, payments, active_periods, counterparties, betweenness, "
-    "pass_through, random"
+    "information, red_flags, broker, volume, payments, active_periods, counterparties, "
+    "betweenness, pass_through, random"
 )
 
 

@@ -24,16 +24,17 @@ from corrnet_abm.cli.options import (
     scenario_from,
 )
 from corrnet_abm.cli.output import notice, resources_with_bar, show
-from corrnet_abm.cli.reader_options import CASE_LIST, Given, reads
+from corrnet_abm.cli.reader_options import CASE_LIST, LEDGER, Given, reads
 from corrnet_abm.errors import InputError
 
 if TYPE_CHECKING:
     from corrnet_abm.report.saving import Study
 
 
-@reads(network=CASE_LIST)
+@reads(ledger=LEDGER, network=CASE_LIST)
 def validate(
     context: Context,
+    reading: Given,
     scenario_name: ScenarioName = "brazil",
     replicates: Replicates = 20,
     method: Annotated[
@@ -62,7 +63,7 @@ def validate(
             scenario,
             replicates,
             detectors=method or (),
-            ledger=cn.read_ledger(ledger) if ledger else None,
+            ledger=cn.read_ledger(ledger, **reading) if ledger else None,
             budget=budget,
             seed=seed,
             model=model,

@@ -76,7 +76,7 @@ def detect_panel(
             markup(chart)
     if detection.ranker:
         markup(information_chart(detection.ranking, SIDE_CHART))
-    table(detection.ranking[["rank", "agent", "score"]].head(min(budget.value, 10)))
+    table(detection.ranked[["rank", "agent", "score"]].head(min(budget.value, 10)))
 
 
 def person_panel(session: Session, agent: int, show_truth: bool, playing: bool) -> None:
@@ -115,7 +115,7 @@ def person_panel(session: Session, agent: int, show_truth: bool, playing: bool) 
         text("Pause to see them.")
         return
     ranks = {
-        name: session.now.detection(name).ranking.set_index("agent")["rank"].get(agent)
+        name: session.now.detection(name).ranked.set_index("agent")["rank"].get(agent)
         for name in DETECTORS
     }
     spelt = [f"{rank:,}" if rank else "unranked" for rank in ranks.values()]

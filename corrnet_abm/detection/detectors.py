@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corrnet_abm.detection import baselines
+from corrnet_abm.detection import baselines, red_flags
 from corrnet_abm.detection.broker import Schemes, analyse, broker
 from corrnet_abm.detection.information import InformationRanking, NoVariationError
 from corrnet_abm.detection.outliers import outlier_scores
@@ -30,22 +30,32 @@ BASELINES: dict[str, Method] = {
     "counterparties": baselines.counterparties,
     "betweenness": baselines.betweenness,
     "pass_through": baselines.pass_through,
+    "red_flags": red_flags.red_flags,
 }
 DETECTORS: dict[str, Method] = {"information": InformationRanking(), "broker": broker, **BASELINES}
 
 
 @dataclass(frozen=True, eq=False)
 class Detection(Result):
-    """A ledger's people, most suspect first."""
+    """A ledger's people, most suspect first.
+
+    Equal scores share a rank. Those of whom the method can say nothing come last, with no rank.
+    """
 
     method: str
     ledger: Ledger
     ranking: pd.DataFrame  # rank, agent, score, and what the method adds to explain them
     ranker: InformationRanking | None = None  # fitted, where the method is the information ranking
     schemes: Schemes | None = None  # where the method is broker
+    flags: red_flags.Flags | None = None  # where the method is red_flags
 
     def __repr__(self) -> str:
-        return f"Detection by {self.method}\n{self.ranking.head(10).to_string(index=False)}"
+        return f"Detection by {self.method}\n{self.ranked.head(10).to_string(index=False)}"
+
+    @property
+    def ranked(self) -> pd.DataFrame:
+        """The rows of `ranking` that have a rank."""
+        return self.ranking[self.ranking["rank"].notna()]
 
     @property
     def scores(self) -> pd.Series:
@@ -56,7 +66,7 @@ def detect(ledger: Ledger, method: Method = "information") -> Detection:
     """Rank a ledger's people. Those whom a detector leaves out or scores NaN come last."""
     if not isinstance(ledger, Ledger):
         raise InputError("A detector takes a Ledger: get one from read_ledger or model.ledger().")
-    detector, ranker, schemes = resolve(method), None, None
+    detector, ranker, schemes, flags = resolve(method), None, None, None
     if ledger.people.empty:
         raise NoVariationError("The ledger has no people to rank.")
     if isinstance(detector, InformationRanking):
@@ -64,11 +74,24 @@ def detect(ledger: Ledger, method: Method = "information") -> Detection:
         table = _information_table(ranker, ledger.people)
     elif detector is broker:
         table, schemes = analyse(ledger)
+    elif detector is red_flags.red_flags:
+        table, flags = red_flags.analyse(ledger)
     else:
         table = _as_table(_call(detector, ledger, method), ledger.people, name_of(method))
     ranking = table.sort_values("score", ascending=False, kind="stable").reset_index()
-    ranking.insert(0, "rank", np.arange(1, len(ranking) + 1))
-    return Detection(name_of(method), ledger, ranking, ranker, schemes)
+    score = ranking["score"]
+    has_say = score > 0 if ranker or detector in BASELINES.values() else score.notna()
+    if schemes:  # Below the last member of a group, its scores only break ties.
+        has_say = (ranking["lead"] | (ranking["groups"] > 0))[::-1].cummax()[::-1]
+    ranking.insert(0, "rank", _shared_ranks(score).where(has_say))
+    return Detection(name_of(method), ledger, ranking, ranker, schemes, flags)
+
+
+def _shared_ranks(falling: pd.Series) -> pd.Series:
+    """Such as 1, 2, 2, 4. Scores that differ only by rounding are equal."""
+    is_tied = np.isclose(falling, falling.shift(), rtol=1e-13, atol=0)
+    places = np.where(is_tied, 0, np.arange(1, len(falling) + 1))
+    return pd.Series(np.maximum.accumulate(places), dtype="Int64")
 
 
 def detect_or_abstain(ledger: Ledger, method: Method) -> Detection:
@@ -76,7 +99,7 @@ def detect_or_abstain(ledger: Ledger, method: Method) -> Detection:
     try:
         return detect(ledger, method)
     except NoVariationError:
-        nobody = {"rank": np.empty(0, int), "agent": ledger.people[:0], "score": np.empty(0)}
+        nobody = {"rank": pd.array([], "Int64"), "agent": ledger.people[:0], "score": np.empty(0)}
         return Detection(name_of(method), ledger, pd.DataFrame(nobody))
 
 

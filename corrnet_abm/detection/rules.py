@@ -11,6 +11,8 @@ REPEAT_DAYS = 7
 SPLIT_DAYS, SPLIT_TOLERANCE = 31, 0.1
 NEW_DAYS = 90
 ROUND_SUM = 100
+LIMITS = (1, 2, 2.5, 5)  # times a power of ten: where limits for approval are usually set
+JUST_UNDER = 0.05  # as a share of the limit
 LOOK_AHEAD = 200  # payments of one tie, so that the work stays linear
 
 
@@ -18,9 +20,23 @@ def is_round(amount: Floats) -> Bools:
     return np.asarray((np.round(amount, 2) % ROUND_SUM == 0) & (amount != 0))
 
 
-def is_new(day: Ints, first_day: Ints) -> Bools:
+def next_limit(amount: Floats) -> Floats:
+    """The least round number above each positive amount.
+
+    >>> next_limit(np.array([0.9, 24_999.99, 25_000])).tolist()
+    [1.0, 25000.0, 50000.0]
+    """
+    limits = np.outer(10.0 ** np.arange(-2, 20), LIMITS).ravel()
+    return np.asarray(limits[np.searchsorted(limits[:-1], amount, "right")])
+
+
+def is_just_under(amount: Floats, limit: Floats) -> Bools:
+    return np.asarray((amount < limit) & (amount >= (1 - JUST_UNDER) * limit))
+
+
+def is_new(day: Ints, first_day: Ints, days: int = NEW_DAYS) -> Bools:
     """Whether a payment comes soon after the first to its payee."""
-    return np.asarray(day - first_day < NEW_DAYS)
+    return np.asarray(day - first_day < days)
 
 
 def repeats(tie: Ints, day: Ints, amount: Floats) -> Ints:

@@ -58,7 +58,7 @@ def information_chart(ranking: pd.DataFrame, size: tuple[float, float] = CARD) -
     core = int(ranking["core"].sum())
     return lines(
         "Share of all information",
-        {"information": thinned(ranking.set_index("rank")["information"])},
+        {"information": thinned(ranking["information"].set_axis(range(1, len(ranking) + 1)))},
         "agents watched",
         ylabel="share",
         marks={f"core: {core:,}": core},

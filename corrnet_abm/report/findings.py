@@ -65,7 +65,7 @@ def describe_factors(ranker: InformationRanking) -> str:
 
 def top_table(detection: Detection, rows: int) -> pd.DataFrame:
     """The top of the ranking, beside each agent's number of payments and money moved."""
-    top, ledger = detection.ranking.head(rows), detection.ledger
+    top, ledger = detection.ranked.head(rows), detection.ledger
     if detection.schemes:  # Only leads are listed, and their groups are described elsewhere.
         top = top[top["lead"]].drop(columns="lead").assign(why=lambda top: in_brief(top["why"]))
     if detection.ranker:

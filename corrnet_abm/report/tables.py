@@ -44,7 +44,7 @@ def spell(value: Any) -> str:
     if isinstance(value, int):
         return f"{value:,}"
     if not isinstance(value, float):
-        return "" if value is None else str(value)
+        return "" if value is None or value is pd.NA else str(value)
     places = 0 if abs(value) >= 1000 or value == 0 else 1 if abs(value) >= 10 else 3
     return "" if math.isnan(value) else f"{value:z,.{places}f}"
 
