@@ -64,9 +64,17 @@ class EverydayLife:
         self._key = process_key(seed, Process.EVERYDAY)
 
     def payments(self, period: int) -> Payments:
-        counts = _counts(self._key, period, self._habits.payments, self._swing)
-        parties = self._population, self._payees
-        return Payments(_draw(self._key, period, counts, self._habits, self._ways, *parties))
+        """Several short loops run about twice as fast as one long one."""
+        habits, ways = self._habits, self._ways
+        counts = _counts(self._key, period, habits.payments, self._swing)
+        starter = np.repeat(np.arange(len(counts)), counts)
+        luck, kind, tie = _ties(
+            self._key, period, starter, habits.circles, self._population.people, ways
+        )
+        table = _parties(starter, kind, tie, self._population, self._payees)
+        cents = np.exp(_log_sums(luck, tie, ways)) * habits.median_cents[starter]
+        _round(cents, tie, ways.whole_share, table[CENTS])
+        return Payments(table)
 
 
 @kernel
@@ -81,53 +89,60 @@ def _counts(key: int, period: int, usual: Floats, swing: float) -> Ints:
 
 
 @kernel
-def _draw(
-    key: int,
-    period: int,
-    counts: Ints,
-    habits: Habits,
-    ways: Ways,
-    population: Population,
-    payees: Ints,
-) -> Ints:
-    table, at = np.zeros((5, counts.sum()), np.int64), 0
-    people, bodies, contractors = population
+def _ties(
+    key: int, period: int, starter: Ints, circles: Ints, people: int, ways: Ways
+) -> tuple[Ints, Ints, Ints]:
+    """By payment: a key of its own, the kind of its tie, and a key that lasts as the tie does."""
+    luck, kind, tie = np.empty_like(starter), np.empty_like(starter), np.empty_like(starter)
     of_period, of_ties = subkey(subkey(key, 3), period), subkey(key, 4)
-    for starter in range(len(counts)):
-        own_id = starter + 1 if starter < people else starter + 1 + bodies
-        own_ties, circles = subkey(of_ties, starter), habits.circles[starter]
-        for _ in range(counts[starter]):
-            luck = subkey(of_period, at)
-            kind, tie = _choose_tie(luck, own_ties, circles, period, ways)
-            if starter >= people:  # A contractor is paid by any public body.
-                kind, tie = EMPLOYER, luck
-            other = payees[whole(tie, 3, len(payees))]
-            other = other if other != own_id else own_id % people + 1
-            other = people + 1 + whole(tie, 3, bodies) if kind == EMPLOYER else other
-            other = people + bodies + 1 + whole(tie, 3, contractors) if kind == SUPPLIER else other
-            table[PAYER, at] = other if kind == EMPLOYER else own_id
-            table[PAYEE, at] = own_id if kind == EMPLOYER else other
-            table[CENTS, at] = _sum(luck, tie, habits.median_cents[starter], ways)
-            at += 1
+    for at in range(len(starter)):
+        luck[at] = subkey(of_period, at)
+        kind[at] = CIRCLE[whole(luck[at], 0, len(CIRCLE))]
+        circle = whole(luck[at], 1, circles[starter[at]])
+        tie[at] = subkey(subkey(of_ties, starter[at]), circle * STRANGER + kind[at])
+    for at in range(len(starter)):  # Each place in a circle changes hands at a steady pace.
+        pace, phase = 2 * ways.tie_turnover * uniform(tie[at], 0), uniform(tie[at], 1)
+        tie[at] = subkey(tie[at], 2 + int(period * pace + phase))
+    for at in range(len(starter)):
+        is_one_off = uniform(luck[at], 2) < ways.one_off_share
+        is_contract = starter[at] >= people  # A contractor is paid by any public body.
+        kind[at] = EMPLOYER if is_contract else STRANGER if is_one_off else kind[at]
+        tie[at] = luck[at] if is_one_off | is_contract else tie[at]
+    return luck, kind, tie
+
+
+@kernel
+def _parties(starter: Ints, kind: Ints, tie: Ints, population: Population, payees: Ints) -> Ints:
+    """A table of payments with its payers and payees filled in."""
+    people, bodies, contractors = population
+    table = np.zeros((5, len(starter)), np.int64)
+    for at in range(len(starter)):
+        own = starter[at] + 1 + bodies * (starter[at] >= people)
+        draw = uniform(tie[at], 3)
+        person = payees[int(draw * len(payees))]
+        if person == own:
+            person = own + 1 if own < people else 1
+        body = people + 1 + int(draw * bodies)
+        contractor = people + bodies + 1 + int(draw * contractors)
+        is_income, is_purchase = kind[at] == EMPLOYER, kind[at] == SUPPLIER
+        payee = person + is_purchase * (contractor - person)  # Arithmetic is quicker than a branch.
+        table[PAYER, at] = own + is_income * (body - own)
+        table[PAYEE, at] = payee + is_income * (own - payee)
     return table
 
 
 @kernel
-def _choose_tie(luck: int, own_ties: int, circles: int, period: int, ways: Ways) -> tuple[int, int]:
-    """The kind of a payment's tie, and a key that stays the same for as long as that tie lasts."""
-    kind = CIRCLE[whole(luck, 0, len(CIRCLE))]
-    place = subkey(own_ties, whole(luck, 1, circles) * STRANGER + kind)
-    # Each place in a circle changes hands at a steady pace of its own.
-    generation = int(period * 2 * ways.tie_turnover * uniform(place, 0) + uniform(place, 1))
-    tie = subkey(place, 2 + generation)
-    is_one_off = uniform(luck, 2) < ways.one_off_share
-    return STRANGER if is_one_off else kind, luck if is_one_off else tie
+def _log_sums(luck: Ints, tie: Ints, ways: Ways) -> Floats:
+    """A fixed tie draws the sum of one payment, and keeps to it."""
+    logs = np.empty(len(tie))
+    for at in range(len(tie)):
+        is_fixed = uniform(tie[at], 5) < ways.fixed_share
+        noise = normal(luck[at] + is_fixed * (tie[at] - luck[at]), 6)
+        logs[at] = ways.tie_spread * normal(tie[at], 4) + ways.payment_spread * noise
+    return logs
 
 
 @kernel
-def _sum(luck: int, tie: int, median_cents: float, ways: Ways) -> int:
-    level = ways.tie_spread * normal(tie, 4)
-    # A fixed tie draws the sum of one payment, and keeps to it.
-    noise = ways.payment_spread * normal(tie if uniform(tie, 5) < ways.fixed_share else luck, 6)
-    cents = median_cents * np.exp(level + noise)
-    return rounded(cents, rounding_unit(uniform(tie, 7), ways.whole_share, cents))
+def _round(cents: Floats, tie: Ints, whole_share: float, into: Ints) -> None:
+    for at in range(len(tie)):
+        into[at] = rounded(cents[at], rounding_unit(uniform(tie[at], 7), whole_share, cents[at]))

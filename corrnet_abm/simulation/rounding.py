@@ -9,9 +9,8 @@ HUNDREDS_SHARE = 0.25  # of those who round, where their sums are large enough
 @kernel
 def rounding_unit(habit: float, whole_share: float, usual_cents: float) -> int:
     """What a payer rounds to, in cents. `habit` is their draw from [0, 1)."""
-    if habit < whole_share * HUNDREDS_SHARE and usual_cents >= 5 * HUNDRED:
-        return HUNDRED
-    return WHOLE if habit < whole_share else CENT
+    to_hundreds = (habit < whole_share * HUNDREDS_SHARE) & (usual_cents >= 5 * HUNDRED)
+    return CENT + (habit < whole_share) * (WHOLE - CENT) + to_hundreds * (HUNDRED - WHOLE)
 
 
 @kernel

@@ -122,7 +122,9 @@ def test_controls_score_chance_and_no_trivial_rule_gives_the_truth_away(validati
     assert means[[*on_people, "roundness"]].tolist() == pytest.approx([0.5] * 4, abs=0.05)
     assert means[["amount", "institution", "boosting on place, date and amount"]].max() < 0.65
     assert means["a pair active in 6 to 24 periods"] < 0.25
-    assert validation.table(metric="roc_auc").loc["random", "mean"] == pytest.approx(0.5, abs=0.05)
+    # Many honest people have no flagged payment and rank last, so a random order is judged here.
+    at_random = validation.table(among="offenders", metric="roc_auc").loc["random", "mean"]
+    assert at_random == pytest.approx(0.5, abs=0.05)
 
 
 def test_the_controls_notice_a_plain_economy_and_a_telling_order_of_rows():
@@ -130,7 +132,10 @@ def test_the_controls_notice_a_plain_economy_and_a_telling_order_of_rows():
         def payments(self):
             return super().payments().sort_values(["period", "illicit"], ignore_index=True)
 
-    found = cn.validate("published", 1, model=Sorted).controls.set_index("control")["value"]
+    plain = cn.load_scenario(
+        "published", {"growth": cn.load_scenario("brazil").growth.model_dump()}
+    )
+    found = cn.validate(plain, 1, model=Sorted).controls.set_index("control")["value"]
     assert found["boosting on place, date and amount"] > 0.95
     assert found["a pair active in 6 to 24 periods"] > 0.7
 

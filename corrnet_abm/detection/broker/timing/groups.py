@@ -14,13 +14,13 @@ MEMBERSHIP_COST = 3.0
 SPELLS = 0  # A table of groups has the columns of a table of spells, but counts them in the first.
 
 
-class Seats(NamedTuple):
+class Memberships(NamedTuple):
     """Who is in which group, by person and then group."""
 
-    person: Ints  # by seat
-    group: Ints  # by seat
-    load: Ints  # by seat: the person's number of spells in the group
-    of_end: Ints  # by end of a spell that is a person: its seat
+    person: Ints  # by membership
+    group: Ints  # by membership
+    load: Ints  # by membership: the person's number of spells in the group
+    of_end: Ints  # by end of a spell that is a person: its membership
     spell_of_end: Ints
 
 
@@ -53,13 +53,13 @@ class Groups:
     @property
     def sizes(self) -> Ints:
         """By group: its number of people."""
-        return np.bincount(self.seats.group, minlength=len(self.table))
+        return np.bincount(self.memberships.group, minlength=len(self.table))
 
     @cached_property
-    def seats(self) -> Seats:
+    def memberships(self) -> Memberships:
         ends = self.ties.ends[self.spells[:, TIE]]
         spell, side = np.nonzero(ends >= 0)
-        keys, seat, load = np.unique(
+        keys, membership, load = np.unique(
             ends[spell, side] << 32 | self.group[spell], return_inverse=True, return_counts=True
         )
-        return Seats(keys >> 32, keys & 0xFFFFFFFF, load, seat, spell)
+        return Memberships(keys >> 32, keys & 0xFFFFFFFF, load, membership, spell)

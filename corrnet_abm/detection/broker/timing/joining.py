@@ -1,30 +1,44 @@
-"""Each tie is offered the windows of its ends' groups, to find spells too faint to see alone."""
+"""Each tie may join a group of either of its ends, which finds spells too faint to see alone."""
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
 
 from corrnet_abm.compiled import Bools, Floats, Ints, kernel
 from corrnet_abm.detection.broker.timing.groups import MEMBERSHIP_COST, SPELLS, Groups
-from corrnet_abm.detection.broker.timing.ties import CONTACTS, END, START, TIE, spell_evidence
+from corrnet_abm.detection.broker.timing.ties import CONTACTS, END, START, TIE, Ties, spell_evidence
 
-MAX_OFFERS = 32  # from one person: their busiest groups
+MAX_OPTIONS = 32  # from one person: their busiest groups
 SIZE_BONUS = 0.3  # per log of a group's spells, so that fragments give way to the whole
 GROUP = 4  # the column that follows those of a spell
 
 
+class Standing(NamedTuple):
+    """The groups as they are, arranged for looking up."""
+
+    table: Ints  # by group, as `Groups.table`
+    person_starts: Ints  # by person: where their memberships start in the next two
+    group: Ints  # by membership, each person's busiest group first
+    load: Ints  # by membership: the person's number of spells in that group
+    tie_starts: Ints  # by tie: where its spells start in the next
+    group_of_spell: Ints
+
+
 def rejoin(groups: Groups) -> Groups:
+    """Let each tie choose its groups afresh."""
     ties, table = groups.ties, groups.table
-    person, group, load = groups.seats[:3]
+    person, group, load = groups.memberships[:3]
     order = np.lexsort((table[group, END], table[group, START], -table[group, CONTACTS], person))
-    offer_starts = np.searchsorted(person, np.arange(ties.ends.max(initial=0) + 2))
-    spell_starts = np.searchsorted(groups.spells[:, TIE], np.arange(len(ties.ends) + 1))
-    chosen = _choose_windows(
-        (ties.ends, ties.starts, ties.periods),
-        (offer_starts, np.column_stack([group, load])[order]),
-        (spell_starts, groups.group),
+    standing = Standing(
         table,
-        (ties.horizon, ties.logs, ties.window_cost),
+        np.searchsorted(person, np.arange(ties.ends.max(initial=0) + 2)),
+        group[order],
+        load[order],
+        np.searchsorted(groups.spells[:, TIE], np.arange(len(ties.ends) + 1)),
+        groups.group,
     )
+    chosen = _choose_groups(ties, standing)
     joined = Groups(ties, chosen[:, :GROUP], chosen[:, GROUP])
     kept = ~_chance_meetings(joined, groups.sizes * groups.lengths)
     return Groups.labelled(ties, joined.spells[kept], joined.group[kept])
@@ -35,84 +49,87 @@ def _chance_meetings(joined: Groups, exposure: Ints) -> Bools:
 
     `exposure` is each group's members times its periods.
     """
-    ties, seats = joined.ties, joined.seats
-    contacts = np.bincount(seats.of_end, joined.spells[seats.spell_of_end, CONTACTS])
+    ties, members = joined.ties, joined.memberships
+    contacts = np.bincount(members.of_end, joined.spells[members.spell_of_end, CONTACTS])
     one_offs = np.count_nonzero(np.diff(ties.starts) == 1) + 1
-    expected = exposure[seats.group] * 2 * one_offs / (ties.agents**2 * ties.horizon)
+    expected = exposure[members.group] * 2 * one_offs / (ties.agents**2 * ties.horizon)
     surprise = gammaln(contacts + 1) - contacts * np.log(np.minimum(expected, 1))
-    passing = (contacts == seats.load) & (surprise < np.log(ties.agents))
-    return np.bincount(seats.spell_of_end, passing[seats.of_end], len(joined.spells)) > 0
+    is_outsider = (contacts == members.load) & (surprise < np.log(ties.agents))
+    return np.bincount(members.spell_of_end, is_outsider[members.of_end], len(joined.spells)) > 0
 
 
 @kernel
-def _choose_windows(
-    ties: tuple[Ints, Ints, Ints],
-    offers: tuple[Ints, Ints],
-    current: tuple[Ints, Ints],
-    table: Ints,
-    weighing: tuple[int, Floats, float],
-) -> Ints:
-    """Spells with their GROUP. Each tie takes its best offer, then the best for what is left."""
-    (ends, starts, periods), (horizon, logs, window_cost) = ties, weighing
-    chosen, found = np.empty((len(periods) + 1, GROUP + 1), np.int64), 0
-    options, credits = np.empty(2 * MAX_OFFERS, np.int64), np.empty(2 * MAX_OFFERS)
-    free = np.empty(horizon, np.int64)
-    for tie in range(len(ends)):
-        own = current[1][current[0][tie] : current[0][tie + 1]]
-        count = _gather_offers(ends[tie], own, offers, table, window_cost, options, credits)
-        total, rest = starts[tie + 1] - starts[tie], horizon
-        for contact in range(total if count else 0):
-            free[contact] = periods[starts[tie] + contact]
-        while count and total:
-            best, low, high = 0.0, 0, 0
-            for option in range(count):
-                start, end = table[options[option], START], table[options[option], END]
-                first = np.searchsorted(free[:total], start)
-                stop = np.searchsorted(free[:total], end + 1)
-                length = max(min(end - start + 1, rest - total + stop - first), stop - first)
-                evidence = spell_evidence(logs, stop - first, length, total, rest)
-                if evidence > 0 and evidence + credits[option] > best:
-                    best, low, high = evidence + credits[option], first, stop
-                    chosen[found, GROUP] = options[option]
-            if best == 0:
+def _choose_groups(ties: Ties, standing: Standing) -> Ints:
+    """Spells with their GROUP. Each tie joins its best group, then the best for what is left."""
+    chosen, found = np.empty((len(ties.periods) + 1, GROUP + 1), np.int64), 0
+    options, rewards = np.empty(2 * MAX_OPTIONS, np.int64), np.empty(2 * MAX_OPTIONS)
+    free = np.empty(ties.horizon, np.int64)  # the periods of a tie's contacts that are in no spell
+    for tie in range(len(ties.ends)):
+        count = _list_options(tie, ties, standing, options, rewards)
+        contacts, periods_left = ties.starts[tie + 1] - ties.starts[tie], ties.horizon
+        for contact in range(contacts if count else 0):
+            free[contact] = ties.periods[ties.starts[tie] + contact]
+        while count and contacts:
+            group, low, high = _best_option(
+                options[:count], rewards, free[:contacts], periods_left, standing.table, ties.logs
+            )
+            if group < 0:
                 break
-            chosen[found, TIE], chosen[found, CONTACTS] = tie, high - low
+            chosen[found, TIE], chosen[found, GROUP], chosen[found, CONTACTS] = (
+                tie,
+                group,
+                high - low,
+            )
             chosen[found, START], chosen[found, END] = free[low], free[high - 1]
             found += 1
-            rest = max(rest - (free[high - 1] - free[low] + 1), total - (high - low))
-            total -= high - low
-            for contact in range(low, total):
+            contacts -= high - low
+            periods_left = max(periods_left - (free[high - 1] - free[low] + 1), contacts)
+            for contact in range(low, contacts):
                 free[contact] = free[contact + high - low]
     return chosen[:found].copy()
 
 
 @kernel
-def _gather_offers(
-    ends: Ints,
-    own: Ints,
-    offers: tuple[Ints, Ints],
-    table: Ints,
-    window_cost: float,
-    options: Ints,
-    credits: Floats,
-) -> int:
+def _best_option(
+    options: Ints, rewards: Floats, free: Ints, periods_left: int, table: Ints, logs: Floats
+) -> tuple[int, int, int]:
+    """The group whose window best explains some `free` contacts, or -1; and which those are."""
+    best, choice = 0.0, (-1, 0, 0)
+    for option, group in enumerate(options):
+        low = np.searchsorted(free, table[group, START])
+        high = np.searchsorted(free, table[group, END] + 1)
+        window = table[group, END] - table[group, START] + 1
+        length = max(min(window, periods_left - len(free) + high - low), high - low)
+        evidence = spell_evidence(logs, high - low, length, len(free), periods_left)
+        if evidence > 0 and evidence + rewards[option] > best:
+            best, choice = evidence + rewards[option], (group, int(low), int(high))
+    return choice
+
+
+@kernel
+def _list_options(tie: int, ties: Ties, standing: Standing, options: Ints, rewards: Floats) -> int:
     """List the groups of a tie's ends, and what joining each would earn or cost. Return how many.
 
-    A tie gets no credit for memberships and windows that rest on its `own` spells alone.
+    A tie earns nothing for memberships and windows that rest on its own spells alone.
     """
-    (starts, seats), count = offers, 0
-    for person in ends:
-        stop = 0 if person < 0 else min(starts[person + 1], starts[person] + MAX_OFFERS)
-        for seat in range(starts[max(person, 0)], stop):
-            group, mine, option = seats[seat, 0], 0, 0
-            for held in own:
-                mine += held == group
+    count = 0
+    for side in range(2):
+        person = ties.ends[tie, side]
+        if person < 0:
+            continue
+        start = standing.person_starts[person]
+        for membership in range(
+            start, min(standing.person_starts[person + 1], start + MAX_OPTIONS)
+        ):
+            group, own_spells, option = standing.group[membership], 0, 0
+            for spell in range(standing.tie_starts[tie], standing.tie_starts[tie + 1]):
+                own_spells += standing.group_of_spell[spell] == group
             while option < count and options[option] != group:
                 option += 1
             if option == count:
-                others = table[group, SPELLS] - mine
-                cost = 2 * MEMBERSHIP_COST if others else window_cost
-                options[option], credits[option] = group, SIZE_BONUS * np.log(1 + others) - cost
+                others = standing.table[group, SPELLS] - own_spells
+                cost = 2 * MEMBERSHIP_COST if others else ties.window_cost
+                options[option], rewards[option] = group, SIZE_BONUS * np.log(1 + others) - cost
                 count += 1
-            credits[option] += MEMBERSHIP_COST * (seats[seat, 1] > mine)
+            rewards[option] += MEMBERSHIP_COST * (standing.load[membership] > own_spells)
     return count

@@ -33,7 +33,7 @@ def merge(groups: Groups) -> Groups:
 
 def _neighbouring_groups(groups: Groups) -> tuple[Ints, Ints, Floats]:
     """Pairs of groups that share people, and what it costs to keep those people in both."""
-    person, group, load = groups.seats[:3]
+    person, group, load = groups.memberships[:3]
     start, end = groups.table[group, START], groups.table[group, END]
     order = np.lexsort((groups.table[group, CONTACTS], start, start + end, person))
     person, group, load = person[order], group[order], load[order]

@@ -44,7 +44,7 @@ def by_timing(ledger: Ledger) -> tuple[Floats, TimingGroups]:
     if len(spells) > MOST_SPELLS * max(ties.agents, 100):
         return np.zeros(ties.agents), TimingGroups(*np.empty((4, 0), np.int64))
     groups, doubt = _groups_with_doubt(ties, spells)
-    person, group = groups.seats[:2]
+    person, group = groups.memberships[:2]
     reach = np.bincount(person, groups.sizes[group], ties.agents)
     support = np.bincount(person, _further_support(groups, doubt), ties.agents) * reach**REACH_POWER
     person, group = person[doubt <= MAX_DOUBT], group[doubt <= MAX_DOUBT]
@@ -53,7 +53,7 @@ def by_timing(ledger: Ledger) -> tuple[Floats, TimingGroups]:
 
 
 def _groups_with_doubt(ties: Ties, spells: Ints) -> tuple[Groups, Floats]:
-    """The groups, numbered in order of time; and by seat, the doubt that it is a real membership.
+    """The groups, numbered in order of time; and by membership, the doubt that it is a real membership.
 
     The person must belong to the group, and the group must be real. Doubts are inverses of
     evidence, so that in a sum the weakest link decides.
@@ -64,12 +64,16 @@ def _groups_with_doubt(ties: Ties, spells: Ints) -> tuple[Groups, Floats]:
     groups = split_at_cut_points(groups)
     in_time = np.lexsort((groups.sizes, groups.table[:, END], groups.table[:, START]))
     groups = Groups(ties, groups.spells, np.argsort(in_time)[groups.group])
-    tie, contacts, seats = groups.spells[:, TIE], groups.spells[:, CONTACTS], groups.seats
+    tie, contacts, memberships = (
+        groups.spells[:, TIE],
+        groups.spells[:, CONTACTS],
+        groups.memberships,
+    )
     # A tie's other spells are not routine, and do not count against this one.
     totals = contacts + np.diff(ties.starts)[tie] - np.bincount(tie, contacts)[tie].astype(int)
     evidence = _weigh(groups.spells, groups.lengths[groups.group], totals, ties.horizon, ties.logs)
-    belongs = np.bincount(seats.of_end, evidence[seats.spell_of_end])
-    is_real = np.bincount(groups.group, evidence)[seats.group] - ties.window_cost
+    belongs = np.bincount(memberships.of_end, evidence[memberships.spell_of_end])
+    is_real = np.bincount(groups.group, evidence)[memberships.group] - ties.window_cost
     return groups, 1 / np.maximum(belongs, 0.1) + 2 / np.maximum(is_real, 0.1)
 
 
@@ -84,12 +88,13 @@ def _weigh(spells: Ints, lengths: Ints, totals: Ints, horizon: int, logs: Floats
 
 
 def _further_support(groups: Groups, doubt: Floats) -> Floats:
-    """By seat: how sure it is as a group apart from its holder's surest one, for which it is 0."""
-    seats = groups.seats
-    order = np.lexsort((np.round(doubt, 12), seats.person))
-    surest = order[np.searchsorted(seats.person, seats.person)]
+    """By membership: how sure it is as a group apart from its holder's surest one, for which it is 0."""
+    memberships = groups.memberships
+    order = np.lexsort((np.round(doubt, 12), memberships.person))
+    surest = order[np.searchsorted(memberships.person, memberships.person)]
     is_apart = (
-        merge_losses(groups.table, seats.group, seats.group[surest]) - groups.ties.window_cost
+        merge_losses(groups.table, memberships.group, memberships.group[surest])
+        - groups.ties.window_cost
     )
     support = 1 / (doubt + 2 / np.maximum(is_apart, LEAST_SEPARATION))
     return np.where(surest == np.arange(len(surest)), 0, support)

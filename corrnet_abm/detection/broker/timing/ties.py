@@ -5,8 +5,8 @@ own. The evidence for a spell is the log Bayes factor between the two, in nats. 
 gives none, however often paid.
 """
 
-from dataclasses import dataclass
 from math import lgamma, log
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,7 @@ GRID = 16  # a busy tie's spell is first sought among this many of its contacts,
 TIE, START, END, CONTACTS = range(4)
 
 
-@dataclass(frozen=True)
-class Ties:
+class Ties(NamedTuple):
     """Pairs of agents with a payment between them, either way. An institution's end is -1."""
 
     ends: Ints  # by tie: its two agents
@@ -34,11 +33,7 @@ class Ties:
     agents: int  # the ledger's number of agents
     horizon: int  # the ledger's number of periods
     logs: Floats  # log n! and log Γ(n + ROUTINE), by n
-
-    @property
-    def window_cost(self) -> float:
-        """The evidence that it takes to single out one stretch of periods from all of them."""
-        return log(max(self.horizon**2 / 6, 2))
+    window_cost: float  # the evidence that it takes to single out one stretch of periods
 
 
 def find_ties(ledger: Ledger) -> Ties:
@@ -51,7 +46,8 @@ def find_ties(ledger: Ledger) -> Ties:
     starts = np.flatnonzero(np.diff(pair, prepend=-1, append=-2))
     ends = np.column_stack(np.divmod(pair[starts[:-1]], agents))
     logs = np.array([(lgamma(n + 1), lgamma(n + ROUTINE)) for n in range(horizon + 2)])
-    return Ties(np.where(institution[ends], -1, ends), starts, periods, agents, horizon, logs)
+    ends, window_cost = np.where(institution[ends], -1, ends), log(max(horizon**2 / 6, 2))
+    return Ties(ends, starts, periods, agents, horizon, logs, window_cost)
 
 
 @kernel
