@@ -78,5 +78,7 @@ def test_the_references_are_those_of_the_code():
     assert all(f"`{name}`" in text_of(ROOT / "docs/sweeps.md") for name in NETWORK_MEASURES)
 
 
-def test_every_public_name_can_be_imported():
+def test_every_public_name_can_be_imported_and_is_in_the_reference():
     assert all(getattr(cn, name) is not None for name in cn.__all__)
+    reference = text_of(ROOT / "docs/reference.md")
+    assert [name for name in cn.__all__ if f"`{name}`" not in reference] == []

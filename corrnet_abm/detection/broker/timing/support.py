@@ -53,7 +53,7 @@ def by_timing(ledger: Ledger) -> tuple[Floats, TimingGroups]:
 
 
 def _groups_with_doubt(ties: Ties, spells: Ints) -> tuple[Groups, Floats]:
-    """The groups, numbered in order of time; and by membership, the doubt that it is a real membership.
+    """The groups, numbered in order of time; and by membership, the doubt that it is real.
 
     The person must belong to the group, and the group must be real. Doubts are inverses of
     evidence, so that in a sum the weakest link decides.
@@ -88,7 +88,7 @@ def _weigh(spells: Ints, lengths: Ints, totals: Ints, horizon: int, logs: Floats
 
 
 def _further_support(groups: Groups, doubt: Floats) -> Floats:
-    """By membership: how sure it is as a group apart from its holder's surest one, for which it is 0."""
+    """By membership: how surely it is apart from the person's surest one, for which it is 0."""
     memberships = groups.memberships
     order = np.lexsort((np.round(doubt, 12), memberships.person))
     surest = order[np.searchsorted(memberships.person, memberships.person)]
