@@ -89,6 +89,10 @@ def keyed_draw(seed: int, *about: int | str) -> float:
     """The draw from [0, 1) that belongs to these numbers and words, for people's own decisions."""
     key = process_key(seed, Process.PEOPLE)
     for part in about:
+        if not isinstance(part, str | int | np.integer):
+            raise InputError(
+                f"A draw is about whole numbers and words, not a {type(part).__name__}."
+            )
         key = subkey(key, crc32(part.encode()) if isinstance(part, str) else int(part))
     return uniform(key, 0)
 

@@ -27,6 +27,15 @@ SMALLER = {
     "predict": ["--task=returns"],
     "fit": ["--simulations=1000"],
 }
+FIGURES = {
+    "policies": {"policies-map.svg", "policies-stop.svg"},
+    "real_networks": {"critical.svg", "dismantling.svg"},
+    "validation": {"validation-informed.svg", "validation-none.svg"},
+    "where_it_works": {
+        f"where-{key}.svg"
+        for key in ("sharing_share", "periods", "sensitivity", "false_alarm_rate")
+    },
+}
 
 
 def text_of(page):
@@ -61,9 +70,14 @@ def test_a_study_script_runs_and_makes_figures_that_the_docs_have(script, monkey
     monkeypatch.setattr(sys, "argv", [str(script), "--quick"])
     runpy.run_path(str(script), run_name="__main__")
     assert capsys.readouterr().out
-    assert all(
-        (ROOT / "docs/figures" / made.name).is_file() for made in Path().glob("runs/figures/*")
-    )
+    made = {path.name for path in Path().glob("runs/figures/*")}
+    assert made == FIGURES.get(script.stem, set())
+
+
+def test_each_figure_of_the_docs_is_made_by_a_script_and_shown_on_a_page():
+    stored = {path.name for path in ROOT.glob("docs/figures/*.svg")}
+    assert stored == set().union(*FIGURES.values())
+    assert all(any(name in text_of(page) for page in PAGES) for name in stored)
 
 
 def test_links_lead_somewhere():

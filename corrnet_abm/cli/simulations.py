@@ -50,7 +50,7 @@ def run(
     with progress_bar(f"Simulating {scenario.name}") as progress:
         simulation = World.of(model, network).start(scenario, seed)
         while simulation.running and simulation.period != until:
-            simulation.step()
+            simulation.advance()
             progress(simulation.period, scenario.periods)
     with progress_bar("Ranking") as progress:
         result = cn.Run.of(simulation, budget, progress)

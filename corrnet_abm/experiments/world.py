@@ -13,7 +13,7 @@ from corrnet_abm.execution.replicates import Resources
 from corrnet_abm.files import import_named
 from corrnet_abm.network.growth import seat_starts
 from corrnet_abm.network.network import Network
-from corrnet_abm.randomness import Seed
+from corrnet_abm.randomness import Seed, as_seed
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
 from corrnet_abm.scenario.loading import describe
 from corrnet_abm.scenario.parameters import Parameters
@@ -124,7 +124,14 @@ class World:
     def start(self, scenario: ScenarioLike, rng: Seed) -> "CorruptionModel":
         # A subclass with an __init__ of its own need take a network only if it is given one.
         replay = {"network": self.network} if self.network else {}
-        return self.model_class(scenario, rng=rng, **replay)
+        scenario, seed = self.scenario(scenario), as_seed(rng)
+        model = self.model_class(scenario, rng=seed, **replay)
+        if (model.parameters, model.seed, model.case_list) != (scenario, seed, self.network):
+            raise InputError(
+                f"{type(model).__name__}.__init__ must take the scenario first, then `rng` and any "
+                "`network`, and pass them on as they are. Declare your own keys in Parameters."
+            )
+        return model
 
     def within_memory(
         self, scenarios: Iterable[Scenario], seed: int, resources: Resources

@@ -1,6 +1,6 @@
 """The Mesa model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from functools import partial
 from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple
@@ -33,6 +33,7 @@ from corrnet_abm.simulation.replay import NetworkLike, Replay, as_network
 from corrnet_abm.simulation.restart import as_mesa_scenario, from_mesa_scenario
 from corrnet_abm.simulation.scandal import Scandal, Terms
 from corrnet_abm.simulation.scheme import Schemes
+from corrnet_abm.simulation.slips import check_parts, check_series
 from corrnet_abm.simulation.truth import people_table
 
 SERIES = (
@@ -86,6 +87,7 @@ class CorruptionModel(mesa.Model):
         if isinstance(scenario, MesaScenario):
             scenario, first_seed, network = from_mesa_scenario(scenario)
             rng = first_seed if rng is None else rng
+        check_parts(type(self))
         self.seed = seed = as_seed(rng)
         super().__init__(rng=seed)
         self.parameters = self.settings = scenario = load_scenario(scenario, own=self.Parameters)
@@ -122,7 +124,8 @@ class CorruptionModel(mesa.Model):
 
     def step(self) -> None:
         """One period."""
-        if not self.running or self.period == self.parameters.periods:
+        self.running = self.running and self.period < self.parameters.periods
+        if not self.running:
             return
         self._begin_period()
         self._recruit()
@@ -131,13 +134,27 @@ class CorruptionModel(mesa.Model):
         self.policy.step()
         self._end_period()
 
+    def run_model(self) -> None:
+        """Step until the last period, or until `running` is False."""
+        while self.running:
+            self.advance()
+
+    def advance(self) -> None:
+        """`step`, with a check that a subclass's own `step` has moved time on."""
+        before = self.period
+        self.step()
+        if self.running and self.period == before:
+            raise InputError(f"{type(self).__name__}.step must call super().step().")
+
     def _begin_period(self) -> None:
         self.period += 1
         if self.period in self.parameters.changes:
             self.change(self.parameters.changes[self.period])
 
     def _recruit(self) -> None:
-        for candidates in self.recruitment.proposals():
+        for candidates in self.recruitment.proposals() or ():
+            if not isinstance(candidates, Sized):
+                raise InputError("`proposals` must give a list of ids for each scandal: [[1, 2]].")
             self._propose(candidates)
 
     def _let_people_act(self) -> None:
@@ -172,6 +189,8 @@ class CorruptionModel(mesa.Model):
         self.books.settle(self.economy.payments(self.period), illicit, self.monitor.flags)
 
     def _end_period(self) -> None:
+        if self.period == 1:
+            check_series(self)
         self._series.collect(self)
         if self.datacollector is not self._series:
             self.datacollector.collect(self)

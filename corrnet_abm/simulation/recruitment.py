@@ -79,9 +79,9 @@ def gather(
 
 
 def decided(answer: object) -> bool:
-    """A decision that returns nothing is a slip, and must not pass for a no."""
-    if answer is None:
-        raise InputError("A person's `accepts` and `stays` must return True or False, not None.")
+    """Nothing at all must not pass for a no, nor a probability for a yes."""
+    if answer is None or isinstance(answer, float):
+        raise InputError(f"`accepts` and `stays` must return True or False, not {answer}.")
     return bool(answer)
 
 

@@ -161,3 +161,34 @@ def test_spains_case_list_gives_its_own_network(data):
     years = pd.read_csv(path, dtype={"scandal": str}).groupby("scandal")["year"].first()
     scandals = cn.Trial.of(model).scandals.assign(year=lambda t: t["source_id"].map(years)).dropna()
     assert np.corrcoef(scandals["year"], scandals["opened"])[0, 1] > 0.995
+
+
+def person_with(**methods):
+    return type("Own", (cn.Person,), methods)
+
+
+def forgetful(self, scenario, rng):
+    cn.CorruptionModel.__init__(self, scenario)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "message"),
+    [
+        ({"agent_class": person_with()}, "Call it person_class"),
+        ({"person_class": mesa.Agent}, "subclass of cn.Person"),
+        ({"person_class": person_with(accept=lambda *_: False)}, "Call it accepts"),
+        ({"person_class": person_with(accepts=lambda *_: 0.1)}, "True or False, not 0.1"),
+        (
+            {"person_class": person_with(accepts=lambda p, offer: p.draw(offer) < 1)},
+            "whole numbers",
+        ),
+        ({"patterns": staticmethod(print)}, "a tuple of functions"),
+        ({"series_names": ("nothing",)}, "no such attribute"),
+        ({"series_names": ("count",), "count": lambda self: 1}, "@property"),
+        ({"step": lambda self: None}, "must call super"),
+        ({"__init__": forgetful}, "pass them on"),
+    ],
+)
+def test_a_slip_in_a_model_is_named(small, attributes, message):
+    with pytest.raises(cn.InputError, match=message):
+        cn.run(small, 1, model=type("Mine", (cn.CorruptionModel,), attributes))
