@@ -1,4 +1,8 @@
+from .detection.audits import Audit as Audit
+from .detection.audits import audit as audit
 from .detection.broker import broker_groups as broker_groups
+from .detection.case_files import CaseFile as CaseFile
+from .detection.case_files import explain as explain
 from .detection.detectors import Detection as Detection
 from .detection.detectors import detect as detect
 from .detection.example import paper_example as paper_example

@@ -1,20 +1,16 @@
 """The command for a user's own ledger."""
 
 import gc
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
 import corrnet_abm as cn
 from corrnet_abm.cli.options import Format, Output, Overwrite, Seed
-from corrnet_abm.cli.output import notice, progress_bar, show
+from corrnet_abm.cli.output import notice, progress_bar
 from corrnet_abm.cli.reader_options import LEDGER, Given, reads
-from corrnet_abm.errors import InputError, counted, listed
-
-if TYPE_CHECKING:
-    import pandas as pd
+from corrnet_abm.errors import InputError, counted
 
 METHODS = (
     "information, red_flags, broker, volume, payments, active_periods, counterparties, "
@@ -27,7 +23,16 @@ def detect(
     context: Context,
     reading: Given,
     files: Annotated[list[Path], Argument(help="CSV, workbooks or Parquet, read as one.")],
-    method: Annotated[str, Option(help=f"{METHODS}, or module:name.")] = "information",
+    method: Annotated[
+        str | None,
+        Option(
+            help=f"{METHODS}, or module:name.",
+            show_default="the first three; in CSV and JSON, information",
+        ),
+    ] = None,
+    explain: Annotated[
+        str | None, Option(metavar="AGENT", help="Give this agent's case file.")
+    ] = None,
     components: Annotated[
         int | None, Option(help="Hidden factors. By default, chosen from the data.")
     ] = None,
@@ -49,21 +54,22 @@ def detect(
     seed: Seed = 0,
     output: Output = Format.TABLE,
 ) -> None:
-    """Rank the agents of your own ledger or panel."""
+    """Find leads in your own ledger or panel, or open one agent's case file."""
     gc.disable()  # As in `run`.
-    from corrnet_abm.report.findings import (
-        CAUTION,
-        conclusion,
-        describe_factors,
-        describe_input,
-        top_table,
-    )
+    from corrnet_abm.cli.leads import show_audit, show_case, show_detection
+    from corrnet_abm.detection.case_files import find_agent
+    from corrnet_abm.report.findings import describe_input
 
-    detector = _detector(method, {"n_components": components, "threshold": threshold})
+    tuning = {"n_components": components, "threshold": threshold}
+    detector = _detector(method or "information", tuning)
+    if truth and explain is not None:
+        raise InputError("--truth scores a ranking, so it cannot go with --explain.")
     aliases, encoding = reading.get("aliases"), reading.get("encoding")
     inputs = [*files, *filter(None, [truth, aliases, reading.get("exclude")])]
     _claim(context, report, suggest_aliases, inputs, overwrite)
     ledger = cn.read_ledger(files, **reading)
+    if explain is not None:
+        find_agent(ledger, explain)
     known = (
         cn.read_known(truth, ledger.agents, encoding=encoding, aliases=aliases) if truth else None
     )
@@ -72,20 +78,28 @@ def detect(
     )
     if suggest_aliases:
         _suggest_aliases(ledger, suggest_aliases, overwrite)
-    detection = cn.detect(ledger, detector)
+    # What is asked for by name must succeed, while an audit goes on without a method that cannot.
+    is_one_ranking = explain is None and (method or output is not Format.TABLE)
+    made = []
+    if is_one_ranking or method or stability is not None or detector != "information":
+        made = [cn.detect(ledger, detector)]
     if stability is not None:
         with progress_bar("Resampling") as progress:
-            detection = cn.with_stability(detection, stability, seed, progress)
-    facts, verdict = _facts(detection), conclusion(detection)
-    if detection.ranker:
-        verdict += f" {describe_factors(detection.ranker)}"
-    if known is not None:
-        facts["truth"], scored = _against_truth(detection, known, top)
-        verdict += f" {scored}"
+            made = [cn.with_stability(made[0], stability, seed, progress)]
+    result: cn.Detection | cn.Audit | cn.CaseFile
+    if explain is not None:
+        result = cn.explain(cn.audit(ledger, *made), explain)
+    else:
+        result = made[0] if method or (is_one_ranking and not report) else cn.audit(ledger, *made)
     if report:
-        cn.write_report(detection, report, overwrite)
-        notice(f"The report is {report}")
-    show(output, f"{verdict} {CAUTION}", detection.ranking, facts, [top_table(detection, top)])
+        cn.write_report(result, report, overwrite)
+        notice(f"The report is {report}\n")
+    if isinstance(result, cn.CaseFile):
+        show_case(result, output)
+    elif isinstance(result, cn.Audit) and not is_one_ranking:
+        show_audit(result, known, top)
+    else:
+        show_detection(made[0], known, top, output)
 
 
 def _claim(
@@ -123,50 +137,3 @@ def _detector(method: str, parameters: dict[str, Any]) -> Any:
     if given and method != "information":
         raise InputError("--components and --threshold belong to --method information.")
     return cn.InformationRanking(**given) if given else method
-
-
-def _facts(detection: "cn.Detection") -> dict[str, Any]:
-    ledger = detection.ledger
-    read = {
-        "agents": len(ledger.people),
-        "periods": len(ledger.periods),
-        "total": round(ledger.total, 6),
-    }
-    facts = {
-        "method": detection.method,
-        "input": (asdict(ledger.reading) if ledger.reading else {}) | read,
-    }
-    fitted = {}
-    if ranker := detection.ranker:
-        fitted = {
-            "components": ranker.n_components_,
-            "explained_variance_ratio": ranker.explained_variance_ratio_,
-            "captured_shares": ranker.captured_shares_,
-            "captured_share": ranker.captured_share_,
-            "total_information": ranker.total_information_,
-            "covariance": ranker.covariance_estimator_,
-            "core": ledger.people[ranker.core_],
-        }
-    if detection.schemes:
-        fitted = {"schemes": detection.schemes.with_members()}
-    return facts | fitted | {"ranking": detection.ranking}
-
-
-def _against_truth(
-    detection: "cn.Detection", known: "pd.Series", budget: int
-) -> tuple[dict[str, float] | None, str]:
-    from corrnet_abm.experiments.scoring import score_known
-
-    ledger = detection.ledger
-    known = known.drop(ledger.agents[ledger.is_institution], errors="ignore")
-    is_ranked = known.index.isin(ledger.people)
-    if not known[is_ranked].any() and (is_ranked.any() or not known.any()):
-        return None, "No ranked agent is a known offender, so there is nothing to score."
-    found = score_known(detection.scores, known, budget)
-    if len(absent := known.index[known & ~is_ranked]):
-        notice(f"Known ids that are not in the ledger, and count as missed: {listed(absent)}.")
-    return found, (
-        f"Against the {known.sum():,} known ids, average precision is "
-        f"{found['average_precision']:.3f} (chance {found['chance']:.3f}), ROC AUC is "
-        f"{found['roc_auc']:.3f}, and {found['precision']:.0%} of the top {budget:,} are known."
-    )

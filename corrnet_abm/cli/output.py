@@ -62,19 +62,33 @@ def show(
     readable: "list[pd.DataFrame] | None" = None,
 ) -> None:
     """`table` is the CSV. `facts` is the JSON, and may hold tables. People get `readable`."""
-    from corrnet_abm.report.tables import to_csv
+    from corrnet_abm.report.tables import to_saved_csv
 
     if output is Format.TABLE:
         for each in readable or [table]:
             if len(each):
                 _print_table(each)
-        width = min(shutil.get_terminal_size().columns, 100)
-        print(textwrap.fill(verdict, width) if sys.stdout.isatty() else verdict)
+        _print_text(verdict)
     elif output is Format.CSV:
-        sys.stdout.write(to_csv(table))
+        sys.stdout.write(to_saved_csv(table))
         notice(verdict)
     else:
         print(json.dumps({**facts, "verdict": verdict}, default=_records, allow_nan=False))
+
+
+def show_part(heading: str, text: str, table: "pd.DataFrame | None") -> None:
+    """One part of a result that people read."""
+    _print_text(f"== {heading}")
+    if text:
+        _print_text(text)
+    print()
+    if table is not None and len(table):
+        _print_table(table)
+
+
+def _print_text(text: str) -> None:
+    width = min(shutil.get_terminal_size().columns, 100)
+    print(textwrap.fill(text, width) if sys.stdout.isatty() else text)
 
 
 def _records(value: Any) -> Any:

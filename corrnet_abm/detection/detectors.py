@@ -64,8 +64,7 @@ class Detection(Result):
 
 def detect(ledger: Ledger, method: Method = "information") -> Detection:
     """Rank a ledger's people. Those whom a detector leaves out or scores NaN come last."""
-    if not isinstance(ledger, Ledger):
-        raise InputError("A detector takes a Ledger: get one from read_ledger or model.ledger().")
+    require_ledger(ledger)
     detector, ranker, schemes, flags = resolve(method), None, None, None
     if ledger.people.empty:
         raise NoVariationError("The ledger has no people to rank.")
@@ -85,6 +84,11 @@ def detect(ledger: Ledger, method: Method = "information") -> Detection:
         has_say = (ranking["lead"] | (ranking["groups"] > 0))[::-1].cummax()[::-1]
     ranking.insert(0, "rank", _shared_ranks(score).where(has_say))
     return Detection(name_of(method), ledger, ranking, ranker, schemes, flags)
+
+
+def require_ledger(ledger: object) -> None:
+    if not isinstance(ledger, Ledger):
+        raise InputError("A detector takes a Ledger: get one from read_ledger or model.ledger().")
 
 
 def _shared_ranks(falling: pd.Series) -> pd.Series:

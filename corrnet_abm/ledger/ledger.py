@@ -69,6 +69,11 @@ class Ledger:
         return self.agents[~self.is_institution].rename("agent")
 
     @property
+    def is_panel(self) -> bool:
+        """Whether it was read from a table of sums by period, and not from single payments."""
+        return self.reading is not None and "amount" not in self.reading.columns
+
+    @property
     def total(self) -> float:
         return float(self.amount.sum())
 
@@ -146,7 +151,7 @@ class Ledger:
         if self.payer is None:
             raise OneSidedError(
                 f"{needed_by} needs to know who paid whom, and this ledger names one side only. "
-                "Name both with `payer` and `payee`, or use another `method`."
+                "If the file has both, name them with `payer` and `payee`."
             )
         return self.payer, self.payee
 

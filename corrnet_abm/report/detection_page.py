@@ -2,15 +2,19 @@
 
 import pandas as pd
 
+from corrnet_abm.detection.audits import Audit
 from corrnet_abm.detection.detectors import Detection
+from corrnet_abm.detection.verdicts import QUESTIONS, conclusion
+from corrnet_abm.report.case_page import case_sections
 from corrnet_abm.report.charts import CARD, Chart, heat_map, lines, thinned
+from corrnet_abm.report.columns import terms
 from corrnet_abm.report.findings import (
     CAUTION,
-    conclusion,
     describe_factors,
     describe_input,
     top_table,
 )
+from corrnet_abm.report.flag_sections import flag_sections
 from corrnet_abm.report.lead_sections import lead_sections
 from corrnet_abm.report.page import Page, Section
 
@@ -19,11 +23,35 @@ MAX_FACTORS = 4
 
 
 def detection_page(detection: Detection) -> Page:
+    title = "Whom to watch"
+    if detection.schemes or detection.flags:
+        title = QUESTIONS["broker" if detection.schemes else "red_flags"]
+    alone = Audit(detection.ledger, {detection.method: detection})
+    verdict = f"{conclusion(detection)} {CAUTION}"
+    return ledger_page(title, alone, verdict, method_sections(detection))
+
+
+def ledger_page(title: str, audit: Audit, verdict: str, sections: list[Section]) -> Page:
+    """The sections, followed by notes on the input and the first leads' case files."""
+    ledger = audit.ledger
+    if ledger.reading and ledger.reading.notices:
+        notes = pd.DataFrame({"note": ledger.reading.notices})
+        sections = [*sections, Section("Notes on the input", table=notes)]
+    sections = [*sections, *case_sections(audit)]
+    return Page(title, describe_input(ledger), verdict, sections, methods=list(audit.detections))
+
+
+def method_sections(detection: Detection) -> list[Section]:
     if detection.schemes:
-        return _page("Who is in several schemes?", detection, lead_sections(detection))
+        return lead_sections(detection)
+    table = top_table(detection, TOP_ROWS)
+    if table.empty:
+        return []
     sections = [
-        Section("The top of the ranking", _legend(detection), table=top_table(detection, TOP_ROWS))
+        Section("The top of the ranking", table=table, terms=terms(table, detection.method))
     ]
+    if detection.flags:
+        return sections + flag_sections(detection.flags, detection.ledger)
     if detection.ranker:
         text = (
             "The hidden factors are the patterns over time that explain most of the ledger. The "
@@ -33,25 +61,10 @@ def detection_page(detection: Detection) -> Page:
             Section("Information and hidden factors", text, information_charts(detection))
         )
     text = "Blue is money received and red money paid, net, each agent on a scale of their own."
-    sections.append(
-        Section("What the top agents did", text, [activity_chart(detection)], wide=True)
-    )
-    return _page("Whom to watch", detection, sections)
-
-
-def _page(title: str, detection: Detection, sections: list[Section]) -> Page:
-    ledger = detection.ledger
-    if ledger.reading and ledger.reading.notices:
-        notes = pd.DataFrame({"note": ledger.reading.notices})
-        sections.append(Section("Notes on the input", table=notes))
-    return Page(title, describe_input(ledger), f"{conclusion(detection)} {CAUTION}", sections)
-
-
-def _legend(detection: Detection) -> str:
-    text = "Gain is the share of all information that an agent adds to those above."
-    if "stability" in detection.ranking:
-        text += " Stability is how often they stay in the core when periods are resampled."
-    return text if detection.ranker else ""
+    return [
+        *sections,
+        Section("What the top agents did", text, [activity_chart(detection)], wide=True),
+    ]
 
 
 def information_chart(ranking: pd.DataFrame, size: tuple[float, float] = CARD) -> Chart:
@@ -82,6 +95,6 @@ def information_charts(detection: Detection) -> list[Chart]:
 
 
 def activity_chart(detection: Detection) -> Chart:
-    top = detection.ranking["agent"][:15]
+    top = detection.ranked["agent"][:15]
     activity = detection.ledger.panel(top).loc[top].rename_axis(index="agent", columns="period")
     return heat_map("Net amount by period", activity, signed=True, size=(9.8, 1 + 0.24 * len(top)))

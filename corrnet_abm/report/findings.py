@@ -4,12 +4,14 @@ import pandas as pd
 
 from corrnet_abm.detection.baselines import payments, volume
 from corrnet_abm.detection.broker.reasons import in_brief
-from corrnet_abm.detection.broker.scores import FALSE_DISCOVERY_RATE
 from corrnet_abm.detection.detectors import Detection
 from corrnet_abm.detection.information import InformationRanking
+from corrnet_abm.detection.verdicts import QUESTIONS
+from corrnet_abm.errors import counted
 from corrnet_abm.ledger.ledger import Ledger
 
 CAUTION = "A rank is a lead to look into, not evidence of wrongdoing."
+MONEY = ("amount", "at_stake", "received", "paid", "volume")
 
 
 def describe_input(ledger: Ledger) -> str:
@@ -24,35 +26,20 @@ def describe_input(ledger: Ledger) -> str:
     scope = "Only flagged payments are ranked."
     if not reading.flagged_only:
         scope = "This ranks all activity, since no flag column marks the suspicious payments."
+    total = f"{ledger.total:,.2f}"
+    if reading.skipped_rows:
+        total += f", without {counted(reading.skipped_rows, 'skipped row')}"
+        total += f" whose readable amounts come to {reading.skipped_amount:,.2f}"
     return (
         f"Read {reading.rows:,} rows from {files}: {counts}, {len(ledger.periods):,} "
-        f"{reading.period}s from {reading.first} to {reading.last}, total {ledger.total:,.2f}. "
+        f"{reading.period}s from {reading.first} to {reading.last}, total {total}. "
         f"Columns: {columns}. {scope}"
     )
 
 
-def conclusion(detection: Detection) -> str:
-    people = len(detection.ranking)
-    if not (ranker := detection.ranker):
-        if detection.schemes:
-            return describe_leads(int(detection.ranking["lead"].sum()), people)
-        return f"The {people:,} agents are ranked by {detection.method}."
-    return (
-        f"A core of {len(ranker.core_):,} of the {people:,} agents holds "
-        f"{ranker.information_[len(ranker.core_) - 1]:.1%} of the information about the ledger's "
-        "hidden factors."
-    )
-
-
-def describe_leads(leads: int, people: int) -> str:
-    claim = "in two or more schemes whose payments move as shares of one take"
-    if not leads:
-        return f"There are no leads: none of the {people:,} agents is clearly {claim}."
-    return (
-        f"Leads: {leads:,} of the {people:,} agents are {claim}. At most "
-        f"{FALSE_DISCOVERY_RATE:.0%} of them are expected to be there by chance. Lawful "
-        "arrangements can share out an income too."
-    )
+def labelled(method: str) -> str:
+    """A method's question, with its name."""
+    return f"{QUESTIONS.get(method, 'Who scores highest?')} ({method})"
 
 
 def describe_factors(ranker: InformationRanking) -> str:
@@ -63,15 +50,43 @@ def describe_factors(ranker: InformationRanking) -> str:
     )
 
 
+def leads(detection: Detection) -> pd.DataFrame:
+    """The rows of a ranking that may be listed: those with a rank, and for broker its leads."""
+    top = detection.ranked
+    return top[top["lead"]].drop(columns="lead") if detection.schemes else top
+
+
 def top_table(detection: Detection, rows: int) -> pd.DataFrame:
     """The top of the ranking, beside each agent's number of payments and money moved."""
-    top, ledger = detection.ranked.head(rows), detection.ledger
-    if detection.schemes:  # Only leads are listed, and their groups are described elsewhere.
-        top = top[top["lead"]].drop(columns="lead").assign(why=lambda top: in_brief(top["why"]))
+    top, ledger = leads(detection).head(rows), detection.ledger
+    if detection.flags:
+        return with_money(top)
+    if detection.schemes:  # The groups are described elsewhere.
+        top = top.assign(why=in_brief(top["why"]))
     if detection.ranker:
         shares = {name: top[name].map("{:.4f}".format) for name in ("score", "information")}
         top = top.assign(**shares).rename(columns={"score": "gain", "information": "cumulative"})
     position = ledger.people.get_indexer(top["agent"])
-    money = [f"{total:,.2f}" for total in volume(ledger)[position]]
-    table = top.assign(payments=payments(ledger)[position].astype(int), volume=money)
-    return table[sorted(table.columns, key=lambda name: name == "why")]
+    table = top.assign(
+        payments=payments(ledger)[position].astype(int), volume=volume(ledger)[position]
+    )
+    return with_money(table[sorted(table.columns, key=lambda name: name == "why")])
+
+
+def with_money(table: pd.DataFrame) -> pd.DataFrame:
+    """A table with its sums of money spelt out to the cent."""
+    sums = [name for name in MONEY if name in table and table[name].dtype.kind == "f"]
+    spelt = {name: table[name].map("{:z,.2f}".format, na_action="ignore") for name in sums}
+    return table.assign(**spelt)
+
+
+def payment_table(rows: pd.DataFrame, count: int = 0) -> tuple[str, pd.DataFrame]:
+    """Some of `count` payments. What all their rows in the file share is said once, in the text."""
+    text = f"{len(rows):,} of {count:,}: the flagged, then the largest. " * (len(rows) < count)
+    from_file = rows.loc[:, "file":].drop(columns="row") if "row" in rows else rows[[]]
+    shared = {name: cells.iloc[0] for name, cells in from_file.items() if cells.nunique() == 1}
+    if "flags" in rows and not rows["flags"].any():
+        shared["flags"] = ""
+    if said := "; ".join(f"{name} is {cell}" for name, cell in shared.items() if cell):
+        text += f"In every row, {said}."
+    return text.strip(), with_money(rows.drop(columns=list(shared)))

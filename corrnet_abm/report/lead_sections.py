@@ -5,6 +5,7 @@ import pandas as pd
 from corrnet_abm.detection.broker import Schemes
 from corrnet_abm.detection.detectors import Detection
 from corrnet_abm.report.charts import Chart, moving_together
+from corrnet_abm.report.columns import terms
 from corrnet_abm.report.findings import top_table
 from corrnet_abm.report.page import Section
 
@@ -18,12 +19,12 @@ def lead_sections(detection: Detection) -> list[Section]:
     if schemes is None or leads.empty:
         return []
     text = (
-        "Score is the number of schemes, beyond a first, that the agent is expected to be in. "
-        "Groups counts those that are more likely than not, and each is described below. Evidence "
-        "is a log likelihood ratio, for the average payer and payee in the group: 3 means that "
-        "their payments are 20 times as likely if they belong to it."
+        "Each group is described below. Evidence is a log likelihood ratio, for the average payer "
+        "and payee in the group: 3 means that their payments are 20 times as likely if they belong "
+        "to it."
     )
-    sections = [Section("The leads", text, table=top_table(detection, len(detection.ranking)))]
+    table = top_table(detection, len(detection.ranking))
+    sections = [Section("The leads", text, table=table, terms=terms(table, "broker"))]
     theirs = leads[["agent"]].merge(schemes.memberships).drop_duplicates("group")["group"]
     groups = schemes.with_members().set_index("group").loc[theirs]
     for place, (group, row) in enumerate(groups.iterrows()):

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import jinja2
@@ -17,6 +17,13 @@ from corrnet_abm.scenario import Scenario
 from corrnet_abm.scenario.loading import to_toml
 
 TEMPLATES = Path(__file__).parent
+CREDITS = {
+    "red_flags": "The method red_flags: standard audit tests, weighed in this project's own way.",
+    "broker": "The method broker is this project's own.",
+    "information": "Information ranking: “A Statistical Method for Corrupt Agents Detection”, "
+    "arXiv:1707.04461.",
+    "pass_through": "The method pass_through: after FlowScope, by Li and others, AAAI 2020.",
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,8 @@ class Section:
     charts: Sequence[Chart] = ()
     table: pd.DataFrame | None = None
     wide: bool = False  # one chart to a row
+    terms: Mapping[str, str] = field(default_factory=dict)  # what the table's words mean
+    parts: Sequence["Section"] = ()  # shown inside it, under smaller headings
 
 
 @dataclass(frozen=True)
@@ -35,10 +44,18 @@ class Page:
     verdict: str
     sections: Sequence[Section]
     scenarios: Sequence[Scenario] = ()
+    methods: Sequence[str] = ()  # the detectors whose results it shows
+
+    def credits(self) -> list[str]:
+        """For the methods that were used, in the page or by its scenarios' auditors."""
+        auditors = [each.enforcement for each in self.scenarios]
+        used = {*self.methods, *(auditor.detector for auditor in auditors if auditor.budget)}
+        return [credit for method, credit in CREDITS.items() if method in used]
 
     def figures(self) -> dict[str, Chart]:
         """Each chart is named for its title, and for its x axis too where titles repeat."""
-        charts = [chart for section in self.sections for chart in section.charts]
+        parts = [part for section in self.sections for part in (section, *section.parts)]
+        charts = [chart for part in parts for chart in part.charts]
         uses = Counter(chart.get_label() for chart in charts)
         named: dict[str, Chart] = {}
         for chart in charts:

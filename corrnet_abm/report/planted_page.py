@@ -1,5 +1,6 @@
 """The report on schemes that were hidden in a user's ledger."""
 
+from corrnet_abm.detection.detectors import DETECTORS
 from corrnet_abm.experiments.validation_results import PlantedValidation
 from corrnet_abm.report.charts import whiskers
 from corrnet_abm.report.page import Page, Section
@@ -45,5 +46,10 @@ def planted_page(validation: PlantedValidation) -> Page:
         f"Base seed {validation.seed}."
     )
     return Page(
-        "What would be found in this ledger?", facts, validation.verdict(), sections, [scenario]
+        "What would be found in this ledger?",
+        facts,
+        validation.verdict(),
+        sections,
+        [scenario],
+        list(DETECTORS),
     )

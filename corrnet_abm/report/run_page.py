@@ -51,7 +51,14 @@ def run_page(run: Run) -> Page:
         Section("Growth", charts=[growth_chart(run.series, name) for name in GROWTH_CHARTS]),
         *_ranking_sections(run),
     ]
-    return Page("Were the hubs found?", run.facts(), run.verdict(), sections, [run.scenario])
+    return Page(
+        "Were the hubs found?",
+        run.facts(),
+        run.verdict(),
+        sections,
+        [run.scenario],
+        list(run.rankings),
+    )
 
 
 def score_table(run: Run) -> pd.DataFrame:

@@ -20,7 +20,7 @@ from corrnet_abm.files import (
 )
 from corrnet_abm.report.figure import Chart
 from corrnet_abm.report.page import Page
-from corrnet_abm.report.tables import to_csv
+from corrnet_abm.report.tables import to_saved_csv
 
 if TYPE_CHECKING:
     from corrnet_abm.experiments.fitting import Fit
@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 PAGES = {
     "Run": ("run_page", "run_page"),
     "Detection": ("detection_page", "detection_page"),
+    "Audit": ("audit_page", "audit_page"),
+    "CaseFile": ("case_page", "case_page"),
     "Sweep": ("sweep_pages", "sweep_page"),
     "Sensitivity": ("sweep_pages", "sensitivity_page"),
     "Transition": ("study_pages", "transition_page"),
@@ -87,7 +89,7 @@ def save(result: Any, path: str | Path, overwrite: bool = False) -> None:
     savers: dict[str, Callable[[Any, str | Path, bool], None]] = {
         "Run": save_run,
         "Fit": _save_fit,
-        "Detection": write_report,
+        **dict.fromkeys(["Detection", "Audit", "CaseFile"], write_report),
         "Sweep": _save_sweep,
         "Sensitivity": _save_sweep,
     }
@@ -139,4 +141,4 @@ def write_findings(result: Any, folder: Path) -> None:
         facts = {"seed": result.seed, **result.origin._asdict(), "verdict": result.verdict()}
         write_manifest(folder / folder_kind(result.kind).manifest, facts)
         for name, table in result.tables().items():
-            write_text(folder / f"{name}.csv", to_csv(table), ANY_FILE, overwrite=True)
+            write_text(folder / f"{name}.csv", to_saved_csv(table), ANY_FILE, overwrite=True)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from corrnet_abm.compiled import Floats
+from corrnet_abm.detection.detectors import DETECTORS
 from corrnet_abm.experiments.comparison import Comparison
 from corrnet_abm.experiments.fitting import Fit
 from corrnet_abm.experiments.intervals import mean_intervals
@@ -198,6 +199,7 @@ def validation_page(validation: Validation) -> Page:
         validation.verdict(),
         sections,
         [validation.scenario],
+        list(DETECTORS),
     )
 
 

@@ -29,7 +29,7 @@ def sweep_page(sweep: Sweep) -> Page:
     ]
     facts = f"{sweep.origin.describe(sweep.scenario)}, base seed {sweep.seed} at every point."
     title = f"Sweep of {' and '.join(design.keys)}"
-    return Page(title, facts, sweep.verdict(), sections, [sweep.scenario])
+    return Page(title, facts, sweep.verdict(), sections, [sweep.scenario], _methods(sweep))
 
 
 def readable(sweep: Sweep, summary: pd.DataFrame) -> pd.DataFrame:
@@ -69,7 +69,15 @@ def sensitivity_page(study: "Sensitivity") -> Page:
         Section("Ranges", "Each key is uniform over its range, whatever the others.", table=ranges),
     ]
     facts = f"{sweep.origin.describe(sweep.scenario)}, base seed {sweep.seed}."
-    return Page("Which keys matter?", facts, study.verdict(), sections, [sweep.scenario])
+    return Page(
+        "Which keys matter?", facts, study.verdict(), sections, [sweep.scenario], _methods(sweep)
+    )
+
+
+def _methods(sweep: Sweep) -> list[str]:
+    """The detectors that are scored, or that the auditor is given in turn."""
+    in_turn = sweep.results.get("enforcement.detector", [])
+    return [*(measure.partition(".")[0] for measure in sweep.measures), *set(in_turn)]
 
 
 def _failures(sweep: Sweep) -> list[Section]:

@@ -10,6 +10,9 @@ import pandas as pd
 
 from corrnet_abm.scenario.parameters import Parameters, Scenario, keys_with, limits, unit
 
+NAMES = ("agent", "payer", "payee", "counterparty")
+LONG_TEXT = 16  # characters, past which a cell may take several lines
+
 
 def heading(name: object) -> str:
     return str(name).replace("_", " ") if "." not in str(name) else str(name)
@@ -18,7 +21,9 @@ def heading(name: object) -> str:
 def numeric_columns(table: pd.DataFrame) -> list[bool]:
     """Which columns to set flush right: those of numbers, spelt out already or not."""
     return [
-        name != "agent" and all(re.fullmatch(r"[-\d.,e%]*", cell) for cell in cells) and any(cells)
+        name not in (*NAMES, "date")
+        and all(re.fullmatch(r"[-\d.,e%]*", cell) for cell in cells)
+        and any(cells)
         for name, *cells in zip(table.columns, *spelt(table), strict=True)
     ]
 
@@ -30,7 +35,7 @@ def spelt(table: pd.DataFrame) -> list[tuple[str, ...]]:
 
 def _spell_column(column: pd.Series) -> list[str]:
     cells = column.tolist()
-    if column.name in ("agent", "seed"):
+    if column.name in ("seed", "row", *NAMES):
         return list(map(str, cells))
     if column.dtype.kind == "f" and (column.dropna().abs() <= 1.05).all():
         places = 3 if column.abs().max() > 0.2 else 4
@@ -61,14 +66,30 @@ def key_table(scenario: Scenario, own: type[Parameters] | None = None) -> pd.Dat
 
 
 def to_html(table: pd.DataFrame) -> str:
-    kinds = [' class="number"' if numeric else "" for numeric in numeric_columns(table)]
+    """The sentences of a last column named `why` go under their rows, where they have room."""
+    reasons = [""] * len(table)
+    if list(table.columns[-1:]) == ["why"]:
+        table, reasons = table.iloc[:, :-1], table.iloc[:, -1].fillna("").astype(str).tolist()
+    numeric = numeric_columns(table)
 
     def row(tag: str, cells: Iterable[str]) -> str:
-        pairs = zip(kinds, cells, strict=True)
-        return f"<tr>{''.join(f'<{tag}{kind}>{escape(cell)}</{tag}>' for kind, cell in pairs)}</tr>"
+        pairs = zip(cells, numeric, strict=True)
+        return f"<tr>{''.join(_cell(tag, *pair) for pair in pairs)}</tr>"
 
-    rows = [row("th", map(heading, table.columns)), *(row("td", cells) for cells in spelt(table))]
+    rows = [row("th", map(heading, table.columns))]
+    for cells, why in zip(spelt(table), reasons, strict=True):
+        rows.append(row("td", cells))
+        if why:
+            sentence = f'<td colspan="{len(cells)}"><div>{escape(why)}</div></td>'
+            rows.append(f'<tr class="why">{sentence}</tr>')
     return f'<div class="table"><table>{"".join(rows)}</table></div>'
+
+
+def _cell(tag: str, text: str, is_number: bool) -> str:
+    kind = ' class="number"' * is_number
+    if not is_number and len(text) > LONG_TEXT:  # It is kept wide enough for about three lines.
+        kind = f' class="long" style="--width: {max(len(text) // 3, LONG_TEXT)}ch"'
+    return f"<{tag}{kind}>{escape(text)}</{tag}>"
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -77,6 +98,12 @@ def to_csv(table: pd.DataFrame) -> str:
     for name in safe.columns[[kind.kind == "O" for kind in safe.dtypes]]:
         safe[name] = safe[name].map(_defused)
     return str(safe.to_csv(index=False, lineterminator="\n"))
+
+
+def to_saved_csv(table: pd.DataFrame) -> str:
+    """With accents, CSV needs a byte order mark, or a spreadsheet will not take it for UTF-8."""
+    text = to_csv(table)
+    return text if text.isascii() else "\ufeff" + text
 
 
 def _defused(cell: Any) -> Any:

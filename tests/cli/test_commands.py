@@ -158,3 +158,25 @@ def test_a_case_list_takes_the_options_that_its_errors_advise(corrnet):
     assert corrnet(f"run --network cases.csv {options} --out o")[0] == 0
     assert "Ł1" in cn.load_run("o").truth["source_id"].dropna().tolist()
     assert "--network, which is not given" in corrnet("run --encoding cp1250")[0]
+
+
+def test_detect_asks_three_questions_and_opens_a_case_file(corrnet):
+    rows = ["2021-01-04,Café,81.5,A1", "2021-01-05,Café,81.5,=A2", "2021-01-05,Bar,3,B1"]
+    Path("paid.csv").write_text("\n".join(["date,agent,amount,ref", *rows]), encoding="utf-8")
+    status, output, _ = corrnet("detect paid.csv")
+    assert status == 0 and "81.50 was paid twice" in output and output.count("No answer.") == 2
+    assert "paid twice" in corrnet("detect paid.csv --explain CAFÉ")[1]
+    saved = corrnet("detect paid.csv --explain café --format csv")[1].encode()
+    assert saved.isascii()
+    assert pd.read_csv(io.BytesIO(saved))["ref"].tolist() == ["A1", "'=A2"]
+    case = json.loads(corrnet("detect paid.csv --explain café --format json")[1])
+    assert [(each["date"], each["row"]) for each in case["payments"]] == [
+        ("2021-01-04", 2),
+        ("2021-01-05", 3),
+    ]
+    saved = corrnet("detect paid.csv --method red_flags --format csv")[1].encode()
+    assert saved.startswith(b"\xef\xbb\xbfrank,")
+    assert pd.read_csv(io.BytesIO(saved))[["rank", "agent"]].fillna(0).to_numpy().tolist() == [
+        [1, "Café"],
+        [0, "Bar"],
+    ]

@@ -8,9 +8,11 @@ import numpy as np
 from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.detection.red_flags.payments import Payments
 
+LEAST_EVIDENCE = 1.0
+
 
 class Findings(NamedTuple):
-    """Sets of payments to one payee each. Those with no evidence above zero are passed over."""
+    """Sets of payments to one payee each. Those below `LEAST_EVIDENCE` are passed over."""
 
     members: Ints  # positions in `Payments`
     label: Ints  # by member: its finding, from 0

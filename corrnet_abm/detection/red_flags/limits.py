@@ -18,7 +18,7 @@ def find(paid: Payments) -> Findings:
     opens = (np.diff(paid.payee[members], prepend=-1) != 0) | (
         np.diff(limits[members], prepend=0) != 0
     )
-    label = np.cumsum(opens) - 1
+    label: Ints = np.cumsum(opens) - 1
     sums = np.bincount(label, paid.opens_price[members])
     members, label = keep(members, label, sums >= FEWEST_SUMS)
     sums, size, one = sums[sums >= FEWEST_SUMS], np.bincount(label), one_of_each(members, label)

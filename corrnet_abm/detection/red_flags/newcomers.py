@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import stdtr
 
-from corrnet_abm.compiled import Floats, Ints
+from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.detection import rules
 from corrnet_abm.detection.red_flags.findings import Findings, Test, keep
 from corrnet_abm.detection.red_flags.payments import Payments, extremes
@@ -23,7 +23,7 @@ def find(paid: Payments) -> Findings:
     is_kept &= size > np.log(2)
     members, label = keep(early, paid.payee[early], is_kept)
     amount, day = paid.amount[members], paid.day[members]
-    month = day.astype("datetime64[D]").astype("datetime64[M]").view(np.int64)
+    month: Ints = day.astype("datetime64[D]").astype("datetime64[M]").view(np.int64)
     if not paid.has_day.any():
         month = day
     growth = np.maximum(_growth(label, day, amount), _growth(label, month, amount))
@@ -31,7 +31,7 @@ def find(paid: Payments) -> Findings:
     return Findings(members, label, evidence, money[is_kept])
 
 
-def _size(money: Floats, is_payee: Ints) -> Floats:
+def _size(money: Floats, is_payee: Bools) -> Floats:
     """Minus the log of the share of payees who start with as much, by a logistic law for logs."""
     logs = np.log(np.where(is_payee, money, 1))
     if not is_payee.any():

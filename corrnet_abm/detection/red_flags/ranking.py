@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 
 from corrnet_abm.compiled import Floats, Ints
-from corrnet_abm.detection.red_flags.findings import Findings, Test, keep, one_of_each
+from corrnet_abm.detection.red_flags.findings import (
+    LEAST_EVIDENCE,
+    Findings,
+    Test,
+    keep,
+    one_of_each,
+)
 from corrnet_abm.detection.red_flags.limits import UNDER_A_LIMIT
 from corrnet_abm.detection.red_flags.newcomers import NEW_PAYEE
 from corrnet_abm.detection.red_flags.payments import Payments, stable_order
@@ -18,7 +24,6 @@ from corrnet_abm.errors import InputError
 from corrnet_abm.ledger.ledger import Ledger
 
 TESTS = {test.name: test for test in (TWICE, SPLIT, UNDER_A_LIMIT, NEW_PAYEE, ROUND_SUMS)}
-LEAST_EVIDENCE = 1.0
 # A test's evidence is measured against what this share of the payees reach, or against a floor.
 TOP_SHARE, LEAST_YARDSTICK = 0.01, 6.0
 FADING = 0.8  # Each further finding of one test and payee counts for this much of the last.
@@ -57,7 +62,7 @@ def red_flags(ledger: Ledger) -> pd.DataFrame:
 
 def analyse(ledger: Ledger) -> tuple[pd.DataFrame, Flags]:
     """The table of `red_flags`, and the findings behind it."""
-    if ledger.reading and "amount" not in ledger.reading.columns:
+    if ledger.is_panel:
         raise InputError("The audit tests need single payments, and a panel has only their sums.")
     paid = Payments.of(ledger)
     found = [_weighed(paid, test) for test in TESTS.values()]

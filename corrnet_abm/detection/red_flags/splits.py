@@ -72,11 +72,11 @@ def _paid_meanwhile(paid: Payments, payee: Ints, first: Ints, last: Ints) -> Int
 
 def describe(paid: Payments, members: Ints) -> str:
     amount = paid.amount[members]
-    low, high, [limit] = amount.min(), amount.max(), rules.next_limit(amount.max(keepdims=True))
+    low, high, limit = amount.min(), amount.max(), rules.next_limit(amount).max(keepdims=True)
     parts = f"near-equal parts of {low:,.2f} to {high:,.2f}"
     if low == high:
         parts = f"equal parts of {low:,.2f}"
-    under = f", each under {limit:,.10g}" if rules.is_just_under(high, limit) else ""
+    under = f", each under {limit[0]:,.10g}" if rules.is_just_under(amount, limit).any() else ""
     return (
         f"{amount.sum():,.2f} was split into {len(amount):,} {parts}{under}, {paid.when(members)}."
     )

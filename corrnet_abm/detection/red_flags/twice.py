@@ -4,12 +4,19 @@ import numpy as np
 
 from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.detection import rules
-from corrnet_abm.detection.red_flags.findings import Findings, Test, keep, one_of_each
+from corrnet_abm.detection.red_flags.findings import (
+    LEAST_EVIDENCE,
+    Findings,
+    Test,
+    keep,
+    one_of_each,
+)
 from corrnet_abm.detection.red_flags.payments import Payments, extremes
 
 MOST_TIMES = 3  # More payments of one sum at once are a price list, or parts of a larger sum.
 PRIOR_PAYMENTS, PRIOR_RATE = 100, 0.002  # what a small ledger is taken to have shown already
 SIZE_ALLOWANCE = 0.7  # The doubles to expect of a payee grow as this power of its payments.
+LARGE = 0.9  # a quantile of the ledger's payments
 OTHER_DATES_SHOWN = 6
 
 
@@ -39,6 +46,9 @@ def find(paid: Payments) -> Findings:
         -rate * paid.count[paid.payee[one]] ** SIZE_ALLOWANCE * (1 + others) * (size - 1)
     )
     evidence = -np.log(chance) / doubles[is_double] / np.sqrt(1 + others)
+    # An auditor will want to see a large sum paid twice, however little that says of its payee.
+    is_large = paid.amount[one] >= (np.quantile(paid.amount, LARGE) if len(one) else 0)
+    evidence = np.maximum(evidence, LEAST_EVIDENCE * is_large)
     return Findings(*keep(members, label, is_double), evidence, paid.amount[one] * (size - 1))
 
 
