@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from corrnet_abm.detection.broker.ordinary import usual_sign
 from corrnet_abm.detection.broker.scores import weigh
 from corrnet_abm.ledger.ledger import Ledger
 
@@ -47,9 +48,14 @@ def _live_links(ledger: Ledger) -> pd.DataFrame:
     They are the links of broker's schemes, and young ones that have been paid steadily so far.
     """
     payer, payee = ledger.pairs("Finding live schemes")
-    now = len(ledger.periods) - 1
+    now, weighing = len(ledger.periods) - 1, weigh(ledger)
+    payer, payee, amount = (
+        weighing.names[payer],
+        weighing.names[payee],
+        usual_sign(ledger) * ledger.amount,
+    )
     table = pd.DataFrame(
-        {"payer": payer, "payee": payee, "period": ledger.period, "amount": ledger.amount}
+        {"payer": payer, "payee": payee, "period": ledger.period, "amount": amount}
     )
     sums = table.groupby(["payer", "payee", "period"], as_index=False)["amount"].sum()
     links = sums.groupby(["payer", "payee"]).agg(
@@ -61,7 +67,6 @@ def _live_links(ledger: Ledger) -> pd.DataFrame:
     links = links[links["last"] > now - RECENT]
     age = now - links["first"] + 1
     is_young = (age <= YOUNG) & (links["paid"] >= np.maximum(0.6 * age, 2))
-    weighing = weigh(ledger)
     streams, in_schemes = weighing.data.streams, weighing.links.stream
     known = pd.MultiIndex.from_arrays([streams.payer[in_schemes], streams.payee[in_schemes]])
     links["flow"] /= 1 + age / HALF_LIFE

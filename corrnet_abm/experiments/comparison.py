@@ -13,8 +13,9 @@ from corrnet_abm.execution.queue import Row
 from corrnet_abm.execution.replicates import Resources, replicate
 from corrnet_abm.experiments.intervals import mean_intervals, paired_differences
 from corrnet_abm.experiments.trial import Trial
-from corrnet_abm.experiments.world import ModelLike, NetworkLike, Origin, World
+from corrnet_abm.experiments.world import ModelLike, Origin, World
 from corrnet_abm.files import unused_name
+from corrnet_abm.network.network import NetworkLike
 from corrnet_abm.randomness import as_seed
 from corrnet_abm.result import Result
 from corrnet_abm.scenario import Scenario, ScenarioLike

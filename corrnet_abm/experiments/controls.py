@@ -1,6 +1,7 @@
 """Checks on a simulated world: what trivial rules can tell, and what no detector can."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,8 @@ import pandas as pd
 from corrnet_abm.compiled import Bools, Floats
 from corrnet_abm.experiments.scoring import Hits
 from corrnet_abm.experiments.trial import Trial
+from corrnet_abm.scenario.loading import values_over_time
+from corrnet_abm.simulation.monitor import Monitor
 from corrnet_abm.simulation.payments import SCHEME
 
 SAMPLE = 6000  # illicit payments, and as many lawful ones, for the classifier
@@ -22,6 +25,8 @@ def controls(trial: Trial, broker: Floats) -> Iterator[tuple[str, str, float]]:
     payments = trial.model.payments()
     sample = _balanced_sample(payments, rng)
     illicit, cents = sample["illicit"].to_numpy(), (100 * sample["amount"]).round().to_numpy(int)
+    dates = sample["date"].dt
+    one_row = [sample[["place", "period", "amount"]], dates.day, dates.month]
     features = {
         "broker on shuffled labels": (broker, rng.permutation(recidivist)),
         "id": (truth.index, recidivist),
@@ -29,7 +34,8 @@ def controls(trial: Trial, broker: Floats) -> Iterator[tuple[str, str, float]]:
         "amount": (cents, illicit),
         "roundness": (sum(cents % 10**zeros == 0 for zeros in range(1, 6)), illicit),
         "institution": (sample[["payer", "payee"]].max(axis=1) > len(truth), illicit),
-        "boosting on place, date and amount": _boosted(sample),
+        "boosting on the two ids": _boosted(sample, [sample["payer"], sample["payee"]]),
+        "boosting on place, date and amount": _boosted(sample, one_row),
     }
     for name, (feature, wanted) in features.items():
         yield name, "roc_auc", _metric("roc_auc", feature, wanted)
@@ -67,7 +73,7 @@ def _balanced_sample(payments: pd.DataFrame, rng: np.random.Generator) -> pd.Dat
     return payments.iloc[rows].assign(place=place_in_period(payments["period"])[rows])
 
 
-def _boosted(sample: pd.DataFrame) -> tuple[Floats, Bools]:
+def _boosted(sample: pd.DataFrame, columns: list[Any]) -> tuple[Floats, Bools]:
     """Trained on the odd-numbered scandals and half of the lawful rows, and tested on the rest.
 
     A split within scandals would reward remembering each one's dates and sums.
@@ -78,8 +84,7 @@ def _boosted(sample: pd.DataFrame) -> tuple[Floats, Bools]:
     trains = np.where(illicit, sample["scandal"], np.arange(len(sample))) % 2 == 1
     if np.count_nonzero(illicit & trains) < LEAST_SAMPLE or trains.all():
         return np.empty(0), np.empty(0, bool)
-    dates = sample["date"].dt
-    table = np.column_stack([sample[["place", "period", "amount"]], dates.day, dates.month])
+    table = np.column_stack(columns)
     model = HistGradientBoostingClassifier(max_iter=30, max_leaf_nodes=16, early_stopping=False)
     model.fit(table[trains], illicit[trains])
     return model.decision_function(table[~trains]), illicit[~trains]
@@ -94,7 +99,9 @@ def ceiling(trial: Trial) -> float:
     model, monitor = trial.model, trial.scenario.monitor
     flagged = model.books.flagged()
     counts = flagged.illicit
-    if monitor.kind != "informed" or monitor.sensitivity == monitor.false_alarm_rate:
+    is_informed = set(values_over_time(trial.scenario, "monitor.kind")) == {"informed"}
+    is_informed &= model.monitor_class is Monitor
+    if not is_informed or monitor.sensitivity == monitor.false_alarm_rate:
         sharing = [-project.number for project in model.economy.projects if project.shares_income]
         counts = counts | np.isin(flagged.table[SCHEME], sharing)
     seen = flagged.where(counts)

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from corrnet_abm.compiled import Ints
+from corrnet_abm.detection.broker.ordinary import usual_sign
 from corrnet_abm.errors import InputError
 from corrnet_abm.experiments.trial import Trial
 from corrnet_abm.ledger.ledger import Ledger
@@ -21,7 +22,7 @@ from corrnet_abm.simulation.payments import SCHEME, Payments
 from corrnet_abm.simulation.population import Population
 from corrnet_abm.simulation.projects import Team, enact, teams
 from corrnet_abm.simulation.recruitment import grown_evenly
-from corrnet_abm.simulation.scheme import SHARING, Schemes
+from corrnet_abm.simulation.scheme import SHARING, SchemeMaker
 
 LEAST_ACCOUNTS, LEAST_PERIODS = 40, 6
 MOST_SEATS = 0.5  # for each account that can be a member
@@ -115,7 +116,7 @@ class PlantedTrial(Trial):
             host.ledger.period[self._by_period], np.arange(scenario.periods + 1)
         )
         patterns = PATTERNS if len(host.sources) else (ring,)
-        self._schemes = Schemes(
+        self._schemes = SchemeMaker(
             scenario, patterns, Population(0, 1, 1), process_key(seed, Process.FACTORS)
         )
         hire = partial(teams, partial(grown_evenly, scenario), host.members)
@@ -161,18 +162,28 @@ class PlantedTrial(Trial):
         return int(self._starts[self._starts < stop][-1]), stop
 
     def _with(self, planted: pd.DataFrame) -> Ledger:
-        """Each planted payment takes the date of a real one in its period, and their usual sign."""
+        """Each planted payment takes the date of a real one in its period, and their usual sign.
+
+        All rows are then shuffled within their day, so that their order tells nothing.
+        """
         ledger, period = self._host.ledger, planted["period"].to_numpy()
         beside = self._by_period[self._rng.integers(self._starts[period], self._starts[period + 1])]
-        sign = -1 if np.median(ledger.amount) < 0 else 1
-        return replace(
-            ledger,
-            period=np.append(ledger.period, period),
-            payer=None if ledger.payer is None else np.append(ledger.payer, planted["payer"]),
-            payee=np.append(ledger.payee, planted["payee"]),
-            amount=np.append(ledger.amount, sign * planted["amount"]),
-            date=None if ledger.date is None else np.append(ledger.date, ledger.date[beside]),
-        )
+        columns = {
+            "period": period,
+            "payer": planted["payer"],
+            "payee": planted["payee"],
+            "amount": usual_sign(ledger) * planted["amount"],
+            "date": None if ledger.date is None else ledger.date[beside],
+        }
+        joined = {
+            name: np.append(real, added)
+            for name, added in columns.items()
+            if added is not None and (real := getattr(ledger, name)) is not None
+        }
+        luck = self._rng.random(len(joined["period"]))
+        order = np.lexsort((luck, joined.get("date", joined["period"]), joined["period"]))
+        shuffled: dict[str, Any] = {name: column[order] for name, column in joined.items()}
+        return replace(ledger, **shuffled)
 
     def _record(self, scandals: list[Team], planted: pd.DataFrame) -> None:
         agents = self._host.ledger.agents

@@ -13,7 +13,8 @@ from corrnet_abm.errors import InputError, counted
 from corrnet_abm.execution.replicates import Progress
 from corrnet_abm.experiments.scoring import Hits, require_budget
 from corrnet_abm.experiments.trial import Trial
-from corrnet_abm.experiments.world import ModelLike, NetworkLike, World
+from corrnet_abm.experiments.world import ModelLike, World
+from corrnet_abm.network.network import NetworkLike
 from corrnet_abm.randomness import Seed
 from corrnet_abm.result import Result
 from corrnet_abm.scenario import ScenarioLike

@@ -21,7 +21,8 @@ from corrnet_abm.experiments.design import MAX_POINTS, is_whole
 from corrnet_abm.experiments.measures import Measure
 from corrnet_abm.experiments.sweep_result import Sweep
 from corrnet_abm.experiments.sweeps import sweep
-from corrnet_abm.experiments.world import ModelLike, NetworkLike, Origin, World
+from corrnet_abm.experiments.world import ModelLike, Origin, World
+from corrnet_abm.network.network import NetworkLike
 from corrnet_abm.randomness import as_seed
 from corrnet_abm.result import Result
 from corrnet_abm.scenario import ScenarioLike

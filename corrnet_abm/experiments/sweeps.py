@@ -21,8 +21,9 @@ from corrnet_abm.experiments.measures import MODEL_MEASURES, Measure, measure_ru
 from corrnet_abm.experiments.resuming import reusable_rows
 from corrnet_abm.experiments.sweep_folder import JOURNAL, SWEEP, write_plan, write_tables
 from corrnet_abm.experiments.sweep_result import Plan, Sweep
-from corrnet_abm.experiments.world import ModelLike, NetworkLike, World
+from corrnet_abm.experiments.world import ModelLike, World
 from corrnet_abm.files import ANY_FILE, TakenError, claimed, is_occupied
+from corrnet_abm.network.network import NetworkLike
 from corrnet_abm.randomness import as_seed
 from corrnet_abm.scenario import ScenarioLike
 

@@ -26,9 +26,10 @@ from corrnet_abm.experiments.rivals import Boosting, account_features
 from corrnet_abm.experiments.scoring import DEFAULT_BUDGET, Hits, aligned, pools, require_budget
 from corrnet_abm.experiments.trial import Trial
 from corrnet_abm.experiments.validation_results import FACETS, PlantedValidation, Validation
-from corrnet_abm.experiments.world import ModelLike, NetworkLike, World
+from corrnet_abm.experiments.world import ModelLike, World
 from corrnet_abm.files import unused_name
 from corrnet_abm.ledger.ledger import Ledger, OneSidedError
+from corrnet_abm.network.network import NetworkLike
 from corrnet_abm.randomness import as_seed
 from corrnet_abm.reading.ledgers import read_ledger
 from corrnet_abm.reading.sources import Source

@@ -23,7 +23,7 @@ class Validation(Result):
     scores: pd.DataFrame  # replicate, detector, target, among, metric, value
     information: pd.DataFrame  # replicate, detector, value: the share of I_m that its top hold
     controls: pd.DataFrame  # replicate, control, metric, value
-    ceilings: pd.DataFrame  # replicate, value: the best average precision that its ledger allows
+    ceilings: pd.DataFrame  # replicate, value: the average precision of perfect counting of schemes
     origin: Origin
 
     @property

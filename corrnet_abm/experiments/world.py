@@ -12,21 +12,16 @@ from corrnet_abm.errors import InputError
 from corrnet_abm.execution.replicates import Resources
 from corrnet_abm.files import import_named
 from corrnet_abm.network.growth import seat_starts
-from corrnet_abm.network.network import Network
+from corrnet_abm.network.network import Network, NetworkLike
 from corrnet_abm.randomness import Seed, as_seed
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
 from corrnet_abm.scenario.loading import describe
 from corrnet_abm.scenario.parameters import Parameters
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
-    import pandas as pd
-
     from corrnet_abm.simulation.model import CorruptionModel
 
 type ModelLike = type[CorruptionModel] | str | None  # a class, "module:Name", or the built-in one
-type NetworkLike = Network | str | Path | pd.DataFrame
 
 BUILT_IN_MODEL = "corrnet_abm:CorruptionModel"
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 TIES_IN_A_BATCH = 200_000
+
+# A network, a case list, or the path of one.
+type NetworkLike = Network | str | Path | pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,11 +28,7 @@ def lead_sections(detection: Detection) -> list[Section]:
     theirs = leads[["agent"]].merge(schemes.memberships).drop_duplicates("group")["group"]
     groups = schemes.with_members().set_index("group").loc[theirs]
     for place, (group, row) in enumerate(groups.iterrows()):
-        pictures = (
-            [scheme_picture(schemes, group, detection.ledger.periods)]
-            if place < MOST_PICTURES
-            else []
-        )
+        pictures = [scheme_picture(schemes, group)] if place < MOST_PICTURES else []
         sections.append(Section(f"Group {group}", describe_scheme(row), pictures))
     return sections
 
@@ -47,7 +43,8 @@ def describe_scheme(row: pd.Series) -> str:
     )
 
 
-def scheme_picture(schemes: Schemes, group: int, periods: pd.Index) -> Chart:
+def scheme_picture(schemes: Schemes, group: int) -> Chart:
+    periods = schemes.periods
     sums = schemes.sums[schemes.sums["group"] == group]
     table = sums.pivot_table("amount", "period", ["payer", "payee"], "sum")
     places = periods.get_indexer(table.index)

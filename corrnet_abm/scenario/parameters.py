@@ -122,6 +122,7 @@ class Everyday(Parameters):
         0.0, "per period", "How often a standing tie gives way to a new one.", ge=0, le=1
     )
     one_off_share: float = probability(0.25, "Chance that a payment goes to a stranger.")
+    wage_share: float = probability(0.0, "Chance that an employer is a contractor, not a body.")
     fixed_share: float = probability(0.0, "Chance that a tie always pays the same sum.")
     whole_share: float = probability(0.0, "Chance that a tie or a scandal rounds its sums.")
     lookalikes: float = parameter(

@@ -26,7 +26,7 @@ class Economy:
         by_period: dict[int, list[Payments]] = defaultdict(list)
         scenario = model.parameters
         for number, team in enumerate(self._teams(), 1):
-            scheme = model.schemes.draw(team.key, len(team.members), team.opened)
+            scheme = model.scheme_maker.draw(team.key, len(team.members), team.opened)
             shares = uniform(team.key, SHARING) < scenario.everyday.sharing_share
             members, by_age = enact(scheme, -number, team, shares, scenario.flows)
             closed = team.opened + scheme.life - 1

@@ -39,6 +39,7 @@ class Ways(NamedTuple):
     tie_turnover: float
     tie_spread: float
     payment_spread: float
+    wage_share: float
     fixed_share: float
     whole_share: float
 
@@ -71,7 +72,7 @@ class EverydayLife:
         luck, kind, tie = _ties(
             self._key, period, starter, habits.circles, self._population.people, ways
         )
-        table = _parties(starter, kind, tie, self._population, self._payees)
+        table = _parties(starter, kind, tie, self._population, self._payees, ways.wage_share)
         cents = np.exp(_log_sums(luck, tie, ways)) * habits.median_cents[starter]
         _round(cents, tie, ways.whole_share, table[CENTS])
         return Payments(table)
@@ -100,7 +101,7 @@ def _ties(
         kind[at] = CIRCLE[whole(luck[at], 0, len(CIRCLE))]
         circle = whole(luck[at], 1, circles[starter[at]])
         tie[at] = subkey(subkey(of_ties, starter[at]), circle * STRANGER + kind[at])
-    for at in range(len(starter)):  # Each place in a circle changes hands at a steady pace.
+    for at in range(len(starter)):  # Each tie of a circle changes hands at a steady pace.
         pace, phase = 2 * ways.tie_turnover * uniform(tie[at], 0), uniform(tie[at], 1)
         tie[at] = subkey(tie[at], 2 + int(period * pace + phase))
     for at in range(len(starter)):
@@ -112,7 +113,9 @@ def _ties(
 
 
 @kernel
-def _parties(starter: Ints, kind: Ints, tie: Ints, population: Population, payees: Ints) -> Ints:
+def _parties(
+    starter: Ints, kind: Ints, tie: Ints, population: Population, payees: Ints, wage_share: float
+) -> Ints:
     """A table of payments with its payers and payees filled in."""
     people, bodies, contractors = population
     table = np.zeros((5, len(starter)), np.int64)
@@ -126,7 +129,9 @@ def _parties(starter: Ints, kind: Ints, tie: Ints, population: Population, payee
         contractor = people + bodies + 1 + int(draw * contractors)
         is_income, is_purchase = kind[at] == EMPLOYER, kind[at] == SUPPLIER
         payee = person + is_purchase * (contractor - person)  # Arithmetic is quicker than a branch.
-        table[PAYER, at] = own + is_income * (body - own)
+        is_wage = (uniform(tie[at], 8) < wage_share) & (own <= people)
+        employer = body + is_wage * (contractor - body)
+        table[PAYER, at] = own + is_income * (employer - own)
         table[PAYEE, at] = payee + is_income * (own - payee)
     return table
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence, Sized
 from functools import partial
 from operator import attrgetter
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import mesa
 import numpy as np
@@ -12,7 +12,7 @@ from mesa.experimental.scenarios import Scenario as MesaScenario
 
 from corrnet_abm.errors import InputError
 from corrnet_abm.ledger.ledger import Ledger
-from corrnet_abm.network.network import Network
+from corrnet_abm.network.network import Network, NetworkLike
 from corrnet_abm.randomness import Process, Seed, as_seed, process_key, subkey, uniform
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario, parameters
 from corrnet_abm.scenario.loading import changed, values_over_time
@@ -26,13 +26,13 @@ from corrnet_abm.simulation.oracle import ORACLE
 from corrnet_abm.simulation.patterns import PATTERNS, Pattern
 from corrnet_abm.simulation.payments import Payments
 from corrnet_abm.simulation.person import News, Person, State
-from corrnet_abm.simulation.policy import Policy
+from corrnet_abm.simulation.policy import Investigation, Policy
 from corrnet_abm.simulation.population import Population
 from corrnet_abm.simulation.recruitment import Recruitment, decided, gather
-from corrnet_abm.simulation.replay import NetworkLike, Replay, as_network
+from corrnet_abm.simulation.replay import Replay, as_network
 from corrnet_abm.simulation.restart import as_mesa_scenario, from_mesa_scenario
 from corrnet_abm.simulation.scandal import Scandal, Terms
-from corrnet_abm.simulation.scheme import Schemes
+from corrnet_abm.simulation.scheme import SchemeMaker
 from corrnet_abm.simulation.slips import check_parts, check_series
 from corrnet_abm.simulation.truth import people_table
 
@@ -51,13 +51,6 @@ SERIES = (
     "n_investigations",
     "giant_at_large",
 )
-
-
-class Investigation(NamedTuple):
-    period: int
-    agent: int
-    offender: bool
-    convicted: bool
 
 
 class CorruptionModel(mesa.Model):
@@ -104,7 +97,7 @@ class CorruptionModel(mesa.Model):
         )
         require_runnable(scenario, self.recruitment.seats())
         self.population = Population.for_seats(scenario, self.recruitment.seats())
-        self.schemes = Schemes(
+        self.scheme_maker = SchemeMaker(
             scenario, self.patterns, self.population, process_key(seed, Process.FACTORS)
         )
         self._by_id: list[Person] = []
@@ -212,7 +205,7 @@ class CorruptionModel(mesa.Model):
             return
         proposal, opened = self.n_proposals, self.period
         key = subkey(process_key(self.seed, Process.SCANDAL), proposal)
-        scheme = self.schemes.draw(key, len(candidates), opened)
+        scheme = self.scheme_maker.draw(key, len(candidates), opened)
         taken = gather(self.recruitment, candidates, scheme, proposal)
         if len(taken) < 2:
             return

@@ -17,7 +17,7 @@ def worst_offenders(model: "CorruptionModel") -> Iterator[int]:
     """
 
     def priority(agent: int) -> tuple[int, int, int]:
-        return -money_at_stake(model, agent), -len(model.memberships.of(agent)), agent
+        return -cents_stopped(model, agent), -len(model.memberships.of(agent)), agent
 
     heap = [priority(agent) for agent in model.memberships.offenders if model.is_convictable(agent)]
     heapq.heapify(heap)
@@ -29,10 +29,6 @@ def worst_offenders(model: "CorruptionModel") -> Iterator[int]:
             heapq.heapreplace(heap, now)
 
 
-def money_at_stake(model: "CorruptionModel", agent: int) -> int:
-    """In cents: a person's own cuts to come, and all of those of a scandal that they organise."""
-    total = 0
-    for scandal in model.memberships.of(agent):
-        to_come = scandal.cents_to_come(model.period)
-        total += sum(to_come.values()) if agent == scandal.organiser else to_come.get(agent, 0)
-    return total
+def cents_stopped(model: "CorruptionModel", agent: int) -> int:
+    """A person's own cuts to come, and all of those of a scandal that they organise."""
+    return sum(each.cents_to_come(agent, model.period) for each in model.memberships.of(agent))

@@ -1,5 +1,6 @@
 """The people of the model, and the decisions that a subclass can make for them."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -34,7 +35,9 @@ class Offer(NamedTuple):
     @property
     def others(self) -> list["Person"]:
         """Who else is in, so far as is known."""
-        return [person for person in self.line_up if person is not self.to]
+        return [
+            person for person in self.line_up if person is not self.to and not person.convicted_in
+        ]
 
     @property
     def partners(self) -> list["Person"]:
@@ -58,7 +61,7 @@ class Person(mesa.Agent):
 
     model: "CorruptionModel"
     unique_id: int
-    heard: tuple[News, ...] = ()
+    heard: Sequence[News] = ()
 
     def accepts(self, offer: Offer) -> bool:
         """Whether to join a scandal. Convicts are never asked."""
@@ -74,7 +77,9 @@ class Person(mesa.Agent):
 
     def hears(self, news: News) -> None:
         """Learn that they, a co-offender or their front man has been investigated or convicted."""
-        self.heard += (news,)
+        if not isinstance(self.heard, list):  # Most never hear anything, and need no list.
+            self.heard = []
+        self.heard.append(news)
 
     def draw(self, *about: int | str) -> float:
         """A number from [0, 1) that depends only on the seed, the person and `about`.

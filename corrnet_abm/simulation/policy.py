@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,13 @@ from corrnet_abm.simulation.oracle import ORACLE, worst_offenders
 
 if TYPE_CHECKING:
     from corrnet_abm.simulation.model import CorruptionModel
+
+
+class Investigation(NamedTuple):
+    period: int
+    agent: int
+    offender: bool
+    convicted: bool
 
 
 class Policy:

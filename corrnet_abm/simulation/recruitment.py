@@ -10,7 +10,7 @@ from corrnet_abm.errors import InputError
 from corrnet_abm.network.growth import grow, seat_starts
 from corrnet_abm.network.network import Network
 from corrnet_abm.scenario import Scenario
-from corrnet_abm.simulation.person import Offer, Person
+from corrnet_abm.simulation.person import Offer
 from corrnet_abm.simulation.scheme import Scheme
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def gather(
         raise InputError(f"{type(recruitment).__name__} names a person twice in one proposal.")
     cuts = scheme.expected_cuts().tolist()
     people = dict(enumerate(map(model.person, candidates)))
-    line_up = _at_large(people.values())
+    line_up = tuple(people.values())
 
     def accepts(place: int) -> bool:
         person = people[place]
@@ -70,11 +70,11 @@ def gather(
         if other is not None and other not in asked:
             asked.add(other)
             people[place] = model.person(other)
-            line_up = _at_large(people.values())
+            line_up = tuple(people.values())
             if accepts(place):
                 continue
         del people[place]
-        line_up = _at_large(people.values())
+        line_up = tuple(people.values())
     return {place: person.unique_id for place, person in people.items()}
 
 
@@ -83,7 +83,3 @@ def decided(answer: object) -> bool:
     if answer is None or isinstance(answer, float):
         raise InputError(f"`accepts` and `stays` must return True or False, not {answer}.")
     return bool(answer)
-
-
-def _at_large(people: Iterable[Person]) -> tuple[Person, ...]:
-    return tuple(person for person in people if person.convicted_in is None)

@@ -1,7 +1,6 @@
 """Recruitment that replays a real case list."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,13 +8,11 @@ import pandas as pd
 
 from corrnet_abm.compiled import Floats, Ints
 from corrnet_abm.network.growth import recruits
-from corrnet_abm.network.network import Network
+from corrnet_abm.network.network import Network, NetworkLike
 from corrnet_abm.simulation.recruitment import Recruitment
 
 if TYPE_CHECKING:
     from corrnet_abm.simulation.model import CorruptionModel
-
-type NetworkLike = Network | str | Path | pd.DataFrame
 
 
 def as_network(source: NetworkLike | None) -> Network | None:

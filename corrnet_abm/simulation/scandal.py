@@ -32,7 +32,7 @@ USUAL_TERMS = Terms()
 class Plan:
     """What a scandal would pay in each period of its life, if nothing changed again."""
 
-    members: Ints
+    columns: dict[int, int]  # by the id of a member who is paid: their column in `kept`
     kept: Ints  # cents, by period and member
     payments: list[Payments]
 
@@ -95,13 +95,13 @@ class Scandal:
         plan = self._planned() if period <= self.closed else None
         return plan.payments[period - self.opened] if plan else NO_PAYMENTS
 
-    def cents_to_come(self, period: int) -> dict[int, int]:
-        """By member: what they would keep after `period`, if nothing changed again."""
+    def cents_to_come(self, agent: int, period: int) -> int:
+        """What would not be paid after `period` without this member, if nothing else changed."""
         plan = self._planned() if period < self.closed else None
-        if not plan:
-            return {}
-        sums = plan.kept[period + 1 - self.opened :].sum(axis=0)
-        return dict(zip(plan.members.tolist(), sums.tolist(), strict=True))
+        if not plan or agent not in plan.columns:
+            return 0
+        later = plan.kept[period + 1 - self.opened :]
+        return int((later if agent == self.organiser else later[:, plan.columns[agent]]).sum())
 
     def forget_plan(self) -> None:
         self._plan = None
@@ -117,5 +117,5 @@ class Scandal:
             kept = self.scheme.kept(self.places[is_paid], shares, blurs)
             legs = checked_legs(self.pattern, kept, self.flows)
             payments = self.scheme.payments(self.number, accounts, kept.sum(axis=1), legs)
-            self._plan = Plan(self.members[is_paid], kept, payments)
+            self._plan = Plan({agent: at for at, agent in enumerate(paid)}, kept, payments)
         return self._plan

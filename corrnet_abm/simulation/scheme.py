@@ -81,7 +81,7 @@ class Scheme:
         return [Payments(table[:, bounds[age] : bounds[age + 1]]) for age in range(len(take))]
 
 
-class Schemes:
+class SchemeMaker:
     """Draws the schemes of one world."""
 
     def __init__(

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from corrnet_abm.simulation.patterns import name_of
+from corrnet_abm.simulation.policy import Investigation
 from corrnet_abm.simulation.replay import Replay
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ def people_table(model: "CorruptionModel") -> pd.DataFrame:
     table["convicted"] = everyone.isin(list(model.convictions))
     table["illicit_payments"] = counts[everyone]
     behind = pd.Series({agent: min(each) for agent, each in model.front_men.items()}, dtype=int)
+    behind = behind[counts[behind.index.to_numpy(int)] > 0]  # Some were named, and never paid.
     table["front_man"] = everyone.isin(behind.index)
     table["front_for"] = behind.reindex(everyone, fill_value=0)
     if isinstance(model.recruitment, Replay):
@@ -55,5 +57,5 @@ def scandal_table(model: "CorruptionModel") -> pd.DataFrame:
 
 
 def investigation_table(model: "CorruptionModel") -> pd.DataFrame:
-    kinds = {"period": int, "agent": int, "offender": bool, "convicted": bool}
+    kinds = Investigation.__annotations__
     return pd.DataFrame(model.investigations, columns=list(kinds)).astype(kinds)

@@ -6,6 +6,7 @@ import pytest
 from scipy import integrate
 
 import corrnet_abm as cn
+from corrnet_abm.detection.broker.ordinary import first_names
 from corrnet_abm.detection.broker.timing import ties
 from corrnet_abm.report.saving import page_of
 from tests.lookalike_world import lookalike_world, real_background
@@ -246,3 +247,36 @@ def test_real_spending_has_few_leads_until_schemes_are_planted_in_it(data, name)
     table, recidivists = lookalike_world(204, real_background(path), 65, 130)
     scores = cn.detect(cn.read_ledger(table), "broker").scores
     assert cn.score(scores, recidivists)["average_precision"] > 0.7
+
+
+def test_suppliers_who_follow_each_other_at_busy_buyers_are_not_one_account():
+    lives = [range(start, start + 4) for start in range(1, 57, 2)]
+    trade = [
+        row
+        for n, life in enumerate(lives)
+        for row in shares([(b, f"s{n}") for b in "PQR"], life, n, False)
+    ]
+    rings = [shares(pays(f"boss{n}", [f"a{n}", f"b{n}", f"s{n}"]), lives[n], n) for n in (5, 7)]
+    ledger = detect_in(trade, *rings).ledger
+    assert first_names(ledger, np.arange(60)).tolist() == list(range(len(ledger.agents)))
+
+
+def test_monthly_schemes_are_found_in_a_ledger_of_days():
+    rows = (
+        FIRST
+        + shares(pays("E", "FGX"), range(30, 42), 2)
+        + shares(pays("shop", "pqrs"), range(60), 3, False)
+    )
+    table = pd.DataFrame(rows, columns=["month", "payer", "payee", "amount"])
+    days = pd.to_timedelta(np.random.default_rng(0).integers(28, size=len(table)), "D")
+    table["date"] = (
+        pd.PeriodIndex.from_ordinals(480 + table.pop("month"), freq="M").to_timestamp() + days
+    )
+    for period in ("day", "month"):
+        found = cn.detect(cn.read_ledger(table, period=period), "broker")
+        assert found.ranking.query("lead")["agent"].tolist() == ["X"]
+        assert "2010-06 to 2011-05" in page_of(found).html()
+
+
+def test_a_chain_too_long_for_one_scheme_makes_no_lead():
+    assert leads(shares([(f"c{n}", f"c{n + 1}") for n in range(1000)], range(10, 25), 1)) == []

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import corrnet_abm as cn
+from corrnet_abm.experiments.controls import place_in_period
 from corrnet_abm.experiments.planting import Host, PlantedTrial
 from corrnet_abm.report.saving import page_of
 from tests.lookalike_world import lawful_background
@@ -23,8 +24,11 @@ def test_schemes_keep_to_the_files_accounts_sides_periods_and_scale(tables, kind
     host = Host.of(ledger)
     trial = PlantedTrial(host, host.scaled(cn.load_scenario("brazil")), 1)
     real, both = ledger.payments(), trial.ledger.payments()
-    planted = both.iloc[len(real) :]
-    assert both.iloc[: len(real)].equals(real) and len(planted) > 500
+    is_real = pd.MultiIndex.from_frame(both).isin(pd.MultiIndex.from_frame(real))
+    planted = both[~is_real]
+    assert is_real.sum() == len(real) and len(planted) > 500
+    assert both["period"].is_monotonic_increasing
+    assert place_in_period(both["period"])[~is_real].mean() == pytest.approx(0.5, abs=0.03)
     for column in real.columns.drop("amount"):
         assert planted[column].isin(real[column]).all()
     assert 0.3 < planted["amount"].median() / real["amount"].median() < 5

@@ -146,6 +146,8 @@ def test_the_ceiling_falls_as_more_lawful_projects_share_an_income(small):
         return ceiling(cn.Trial(cn.load_scenario(small, settings), 1))
 
     assert ceiling_at(1, "informed") == ceiling_at(0, "none") == 1
+    later = cn.load_scenario(small, {"everyday.sharing_share": 1, "changes.1.monitor.kind": "none"})
+    assert ceiling(cn.Trial(later, 1)) == ceiling_at(1, "none")
     assert 1 > ceiling_at(0.3, "none") > ceiling_at(1, "none")
 
 

@@ -3,7 +3,7 @@ import pytest
 
 import corrnet_abm as cn
 from corrnet_abm.detection.detectors import DETECTORS
-from corrnet_abm.simulation.oracle import money_at_stake, worst_offenders
+from corrnet_abm.simulation.oracle import cents_stopped, worst_offenders
 from tests.simulation.test_model import net_cents, run
 
 
@@ -185,7 +185,7 @@ def test_the_oracle_goes_by_the_money_that_a_conviction_would_really_stop(small)
         model.convict(agent)
     order = [agent for agent in worst_offenders(model) if agent not in gone]
     saved = [money(*gone) - money(*gone, agent) for agent in order]
-    assert saved == [money_at_stake(model, agent) for agent in order]
+    assert saved == [cents_stopped(model, agent) for agent in order]
     assert saved == sorted(saved, reverse=True) and saved[0] > saved[-1] == 0
 
 

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from corrnet_abm.compiled import Floats, Ints, kernel
 from corrnet_abm.detection.broker.evidence import moving_evidence
-from corrnet_abm.detection.broker.growing import Data
+from corrnet_abm.detection.broker.growing import MOST_STREAMS, Data
 from corrnet_abm.detection.broker.schemes import Links
 from corrnet_abm.detection.broker.streams import Sums, median
 
@@ -25,26 +25,30 @@ def discounted(chances: Floats, links: Links, data: Data) -> tuple[Floats, Ints]
     if not len(chances):
         return chances, np.empty(0, np.int64)
     bounds = np.searchsorted(links.scheme, np.arange(len(chances) + 1))
-    loads = _one_way_loads(links.where(links.belonging > 0.5), len(chances), data)
-    programme, accounts = _programmes(loads.sign())
+    pays, is_paid = _sides(links.where(links.belonging > 0.5), len(chances), data)
+    is_one_way = (pays * is_paid).sum(axis=1) == 0  # No payee in it also pays.
+    loads = ((pays + is_paid) * is_one_way[:, None]).tocsr()
+    loads.eliminate_zeros()
+    # A draft that ran out of room is one piece of something larger, with those that it touches.
+    pieces = ((pays + is_paid) * (np.diff(bounds) >= 0.9 * MOST_STREAMS)[:, None]) @ (
+        pays + is_paid
+    ).T
+    programme, accounts = _programmes(loads.sign(), pieces)
     weights = _own_movement(links.stream, bounds, data) * expit((USUAL_LARGEST - accounts) / 8)
     return chances * weights / (1 + _others_at_centre(loads, chances) / HABIT), programme
 
 
-def _one_way_loads(links: Links, schemes: int, data: Data) -> csr_array:
-    """Schemes by accounts: the number of streams, for schemes in which no payee also pays."""
+def _sides(links: Links, schemes: int, data: Data) -> tuple[csr_array, csr_array]:
+    """Schemes by accounts: the number of streams that each pays, and that each is paid."""
     shape = schemes, len(data.accounts.begin) - 1
     pays, is_paid = (
         csr_array((np.ones(len(links.scheme)), (links.scheme, side[links.stream])), shape)
         for side in (data.streams.payer, data.streams.payee)
     )
-    is_one_way = (pays * is_paid).sum(axis=1) == 0
-    loads = ((pays + is_paid) * is_one_way[:, None]).tocsr()
-    loads.eliminate_zeros()
-    return loads
+    return pays, is_paid
 
 
-def _programmes(members: csr_array) -> tuple[Ints, Floats]:
+def _programmes(members: csr_array, pieces: csr_array) -> tuple[Ints, Floats]:
     """A label for each scheme, and the number of accounts in the one-way schemes of that label.
 
     A grant formula pays shares of one budget to the same bodies under many headings. Nothing
@@ -54,7 +58,7 @@ def _programmes(members: csr_array) -> tuple[Ints, Floats]:
     smaller = np.minimum(sizes[shared.row], sizes[shared.col])
     alike = shared.data >= np.maximum(CLIENTELE, smaller / 2)
     pairs = coo_array((shared.data[alike], (shared.row[alike], shared.col[alike])), shared.shape)
-    label = connected_components(pairs, directed=False)[1]
+    label = connected_components((pairs + pieces) > 0, directed=False)[1]
     joined = coo_array((np.ones(len(label)), (label, np.arange(len(label))))) @ members
     return label, np.asarray((joined > 0).sum(axis=1)[label], float)
 

@@ -8,7 +8,7 @@ from corrnet_abm.compiled import Bools, Floats, Ints, kernel
 from corrnet_abm.detection.broker.streams import Streams, Sums, median
 
 PACE_WEIGHT = 2.0  # A scheme's usual pace counts as this many streams, beside those that it has.
-LEAST_CHANCE, MOST_CHANCE = 0.01, 0.97  # of a payment in a period
+LEAST_PAYING, MOST_PAYING = 0.01, 0.97  # the chance of a payment in a period
 LEAST_ERROR = 0.15  # added to each total of errors, so that a few near hits do not pass for proof
 MOST_ERROR = (
     0.4  # Sums whose logs stray further than this from their share, on average, are no shares.
@@ -47,7 +47,7 @@ def timing_evidence(
                 chance = pace * (1.15 - pace) ** (size * beyond) if size * beyond < 16 else 0.0
             else:
                 chance = (profile.streams[period] + PACE_WEIGHT * pace) / (size + PACE_WEIGHT)
-            chance = min(max(chance, LEAST_CHANCE), MOST_CHANCE)
+            chance = min(max(chance, LEAST_PAYING), MOST_PAYING)
             chance_so_far *= chance if pays else 1 - chance
             if chance_so_far < 1e-200:
                 total, chance_so_far = total + np.log(chance_so_far), 1.0

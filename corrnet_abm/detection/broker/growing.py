@@ -20,10 +20,13 @@ NEAREST = 32  # of an account's streams that are looked at, on either side of th
 LEAST_CHANGES = 4  # in the sums of a seed
 # The share of two lives that must overlap: at a quiet account, and at one with BUSY streams.
 LEAST_OVERLAP, BUSY_OVERLAP, BUSY = 0.5, 0.75, 100
+SURE = 3.0  # A stream that surely belongs to a draft, and agrees with its verdict, seeds no other.
+WIDENING = 8  # An account's streams are searched again, further out, for each so many members.
 BARS = (10.0, 5.0, 2.0, 0.0, 0.0)  # Streams are let in over several passes, the surest first.
 HOPELESS = -4.0  # With less evidence from timing than this, amounts are not weighed.
 MOST_TIMING = 7.0  # More says only that a stream shares the scheme's life, as a lawful one may.
 FOREIGN = 5.0  # No timing lets in a stream whose amounts fall this far short of the members'.
+AGAINST = -1.0  # That holds only if its amounts also speak against it by this much.
 SECOND_GUIDE_COST = 1.0  # for trying the flow through an account as well as the take
 
 
@@ -76,7 +79,7 @@ def find_drafts(data: Data) -> Found:
             amounts = max(moving, passing)
             if evidence > 0:
                 rows.append((seed, stream, evidence, timing, moving, passing))
-            is_settled[stream] |= timing + amounts > 3 and (evidence > 3) == (amounts > 0)
+            is_settled[stream] |= timing + amounts > SURE and (evidence > SURE) == (amounts > 0)
         for stream in members:
             _count_in(stream, -1, data, draft)
     return Found(
@@ -131,7 +134,7 @@ def _grow(seed: int, data: Data, draft: Draft) -> tuple[int, float]:
             amounts = max(moving, passing)
             score = timing + amounts
             gain = np.logaddexp(0, score) - np.logaddexp(0, timing)
-            is_foreign = size > 2 and amounts < min(evidence / (size - 1) - FOREIGN, -1)
+            is_foreign = size > 2 and amounts < min(evidence / (size - 1) - FOREIGN, AGAINST)
             if score > bar and not is_foreign:
                 _set_level(stream, data, draft)
                 _count_in(stream, 1, data, draft)
@@ -225,7 +228,7 @@ def _meet_neighbours(
     """List the streams of a new member's accounts whose lives are like the scheme's."""
     streams, accounts = data.streams, data.accounts
     for account in (streams.payer[stream], streams.payee[stream]):
-        if draft.load[account] % 8 != 1:  # The search widens as an account gains members.
+        if draft.load[account] % WIDENING != 1:
             continue
         reach = NEAREST + 2 * draft.load[account]
         begin, end = accounts.begin[account], accounts.begin[account + 1]

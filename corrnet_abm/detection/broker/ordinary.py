@@ -1,16 +1,44 @@
-"""What is ordinary in the ledger at hand: gaps in the data, seasons, and renamed accounts."""
+"""What is ordinary in the ledger at hand: its rhythm, gaps, seasons and renamed accounts."""
+
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.ledger.ledger import Ledger
 
+LEAST_PERIODS = 6
 GAP_SHARE = 0.1  # A period with fewer payments than this share of the usual number is a gap.
 SEASON_WITNESSES = 150  # With fewer sums than this in a period, one scheme could pass for a season.
 # A renamed account hands on at least this many counterparties, and this share of its latest ones.
 RENAMING_TIES, RENAMING_SHARE = 3, 0.6
 RENAMING_PERIODS = 3  # how near to its last period a counterparty must be seen, to count as latest
+BUSIER = 3  # A counterparty with this many times an account's ties says nothing of who it is.
+RHYTHMS = {"M": 21, "W": 5}  # by unit: the least usual number of days between a pair's payments
+
+
+def usual_sign(ledger: Ledger) -> int:
+    """Some files write every payment as a negative sum."""
+    return -1 if np.count_nonzero(ledger.amount < 0) > np.count_nonzero(ledger.amount > 0) else 1
+
+
+def in_own_rhythm(ledger: Ledger) -> Ledger:
+    """A ledger of days or weeks in longer periods, if that is how often its pairs usually pay."""
+    periods = ledger.periods
+    if not (isinstance(periods, pd.PeriodIndex) and periods.freqstr[0] in "DW"):
+        return ledger
+    payer, payee = ledger.pairs("The broker detector")
+    pair = payer.astype(np.int64) * len(ledger.agents) + payee
+    steps = np.diff(np.sort(pair * 2 * len(periods) + ledger.period))
+    steps = steps[(steps > 0) & (steps < len(periods))] * (7 if periods.freqstr[0] == "W" else 1)
+    for unit, days in RHYTHMS.items():
+        if len(steps) and np.median(steps) >= days:
+            position, longer = periods.asfreq(unit).factorize()
+            if len(longer) >= LEAST_PERIODS:
+                return replace(ledger, periods=longer, period=position[ledger.period])
+    return ledger
 
 
 def recorded_periods(ledger: Ledger) -> Bools:
@@ -47,15 +75,22 @@ def first_names(ledger: Ledger, clock: Ints) -> Ints:
         np.minimum.at(first, side, time)
         np.maximum.at(last, side, time)
 
+    own, other = np.append(payee, payer), np.append(payer, payee + len(names))
+    shape = len(names), 2 * len(names)  # The columns are payers, and then payees.
+    partners = csr_array((np.ones(len(own)), (own, other)), shape).sign().sum(axis=0)
+
     def dealings(edge: Ints, possible: Bools) -> csr_array:
-        """Accounts by their payers and then their payees, near one edge of their lives."""
-        own, other = np.append(payee, payer), np.append(payer, payee + len(names))
+        """Who dealt with whom near one edge of their life. Far busier counterparties are left out,
+        since they deal with everyone."""
         near = possible[own] & (np.abs(np.tile(time, 2) - edge[own]) < RENAMING_PERIODS)
-        shape = len(names), 2 * len(names)
-        table = csr_array((np.ones(np.count_nonzero(near)), (own[near], other[near])), shape).sign()
-        table = (table * (table.sum(axis=1) >= RENAMING_TIES)[:, None]).tocsr()
-        table.eliminate_zeros()
-        return table
+        table = csr_array(
+            (np.ones(np.count_nonzero(near)), (own[near], other[near])), shape
+        ).tocoo()
+        ties = np.bincount(table.row, minlength=len(names))[table.row]
+        kept = (ties >= RENAMING_TIES) & (partners[table.col] <= BUSIER * ties)
+        return csr_array(
+            (np.ones(np.count_nonzero(kept)), (table.row[kept], table.col[kept])), shape
+        )
 
     ending, starting = dealings(last, last < clock[-1]), dealings(first, first > clock[0])
     shared = (ending @ starting.T).tocoo()
@@ -64,8 +99,9 @@ def first_names(ledger: Ledger, clock: Ints) -> Ints:
     continues = shared.data >= np.maximum(RENAMING_TIES, RENAMING_SHARE * most)
     continues &= (last[old] <= first[new]) & (first[new] <= last[old] + 2)
     continues &= (first[old] < first[new]) & (last[old] < last[new])
-    for pair in np.flatnonzero(continues)[np.argsort(shared.data[continues], kind="stable")]:
-        names[new[pair]] = old[pair]
+    old, new = old[continues], new[continues]
+    is_only_match = (np.bincount(old)[old] == 1) & (np.bincount(new)[new] == 1)
+    names[new[is_only_match]] = old[is_only_match]
     while (names[names] != names).any():
         names = names[names]
     return names

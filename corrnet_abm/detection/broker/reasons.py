@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from corrnet_abm.detection.broker.growing import Data
 from corrnet_abm.detection.broker.scores import Weighing
 from corrnet_abm.ledger.ledger import Ledger
 
@@ -24,6 +23,7 @@ class Schemes:
     table: pd.DataFrame
     memberships: pd.DataFrame  # agent, group, first, last, members. Institutions are left out
     sums: pd.DataFrame  # group, payer, payee, period, amount
+    periods: pd.Index  # longer than the ledger's own, if its pairs pay less often than that
 
     @classmethod
     def of(cls, ledger: Ledger, weighing: Weighing) -> Self:
@@ -50,14 +50,15 @@ class Schemes:
         people = pd.DataFrame({"account": names[~ledger.is_institution], "agent": ledger.people})
         pairs = people.merge(ends[["account", "group"]].drop_duplicates())
         members = pairs.groupby("group")["account"].nunique().reindex(table.index, fill_value=0)
-        dates = {edge: ledger.periods[table[edge]] for edge in ("first", "last")}
+        dates = {edge: weighing.periods[table[edge]] for edge in ("first", "last")}
         table = table.assign(**dates, members=members)
         in_order = pairs.reset_index().sort_values(["account", "group", "index"], ignore_index=True)
-        sums = _sums(ledger, data, rows)
+        sums = _sums(ledger, weighing, rows)
         return cls(
             table.assign(money=sums.groupby("group")["amount"].sum()).join(_evidence(rows)),
             in_order[["agent", "group"]].join(table, on="group"),
             sums,
+            weighing.periods,
         )
 
     def with_members(self) -> pd.DataFrame:
@@ -66,14 +67,15 @@ class Schemes:
         return self.table.join(agents.rename("agents"), how="inner").reset_index()
 
 
-def _sums(ledger: Ledger, data: Data, rows: pd.DataFrame) -> pd.DataFrame:
+def _sums(ledger: Ledger, weighing: Weighing, rows: pd.DataFrame) -> pd.DataFrame:
+    data = weighing.data
     begin, end = data.streams.begin[rows["stream"]], data.streams.end[rows["stream"]]
     row = np.repeat(np.arange(len(rows)), end - begin)
     at = np.arange(len(row)) + (end - (end - begin).cumsum())[row]
     columns = {
         "group": rows["group"].to_numpy(int)[row],
         **{side: ledger.agents[rows[side].to_numpy(int)[row]] for side in ("payer", "payee")},
-        "period": ledger.periods[data.sums.period[at]],
+        "period": weighing.periods[data.sums.period[at]],
         "amount": data.sums.amount[at],
     }
     return pd.DataFrame(columns).sort_values("group", kind="stable", ignore_index=True)

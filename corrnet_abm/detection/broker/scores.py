@@ -4,11 +4,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.detection.broker.arrangements import discounted
 from corrnet_abm.detection.broker.growing import Data
-from corrnet_abm.detection.broker.ordinary import first_names, recorded_periods
+from corrnet_abm.detection.broker.ordinary import first_names, in_own_rhythm, recorded_periods
 from corrnet_abm.detection.broker.schemes import Links, find_schemes
 from corrnet_abm.detection.broker.streams import by_account, find_streams
 from corrnet_abm.detection.broker.timing.support import TimingGroups, by_timing
@@ -28,6 +29,7 @@ class Weighing(NamedTuple):
     score: Floats  # by person
     lead: Bools  # by person
     names: Ints  # by account: the one under whose name its payments were weighed
+    periods: pd.Index  # those in which they were weighed
     data: Data
     chances: Floats  # by scheme
     links: Links  # the clear ones
@@ -35,6 +37,7 @@ class Weighing(NamedTuple):
 
 
 def weigh(ledger: Ledger) -> Weighing:
+    ledger = in_own_rhythm(ledger)
     payer, payee = ledger.pairs("The broker detector")
     recorded = recorded_periods(ledger)
     clock = np.maximum(np.cumsum(recorded) - 1, 0)
@@ -59,7 +62,9 @@ def weigh(ledger: Ledger) -> Weighing:
     people = names[~ledger.is_institution]
     clear = links.where((chances[links.scheme] > CLEAR) & (links.belonging > CLEAR))
     leads = _leads(in_several[people])
-    return Weighing(score[people].round(10), leads, names, data, chances, clear, groups)
+    return Weighing(
+        score[people].round(10), leads, names, ledger.periods, data, chances, clear, groups
+    )
 
 
 def _odds(
@@ -73,10 +78,10 @@ def _odds(
     np.multiply.at(outside, pair, np.tile(1 - links.belonging, 2))
     account, scheme = np.divmod(pairs, count)
     # All of a programme's schemes count as one.
-    places, place = np.unique(account * count + programme[scheme], return_inverse=True)
-    chance = np.zeros(len(places))
-    np.maximum.at(chance, place, np.minimum(chances[scheme] * (1 - outside), 1 - 1e-9))
-    account = places // count
+    counted, which = np.unique(account * count + programme[scheme], return_inverse=True)
+    chance = np.zeros(len(counted))
+    np.maximum.at(chance, which, np.minimum(chances[scheme] * (1 - outside), 1 - 1e-9))
+    account = counted // count
     in_none = np.exp(np.bincount(account, np.log1p(-chance), accounts))
     in_one = in_none * np.bincount(account, chance / (1 - chance), accounts)
     return np.bincount(account, chance, accounts).astype(float), in_none, 1 - in_none - in_one

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import betaln
 
 from corrnet_abm.compiled import Bools, Floats, Ints, kernel
-from corrnet_abm.detection.broker.ordinary import season
+from corrnet_abm.detection.broker.ordinary import season, usual_sign
 from corrnet_abm.ledger.ledger import Ledger
 
 LONGEST_SILENCE = 8  # in periods. After a longer one, the same pair's payments are a new stream.
@@ -89,9 +89,7 @@ def _sums_by_tie(ledger: Ledger) -> tuple[Ints, Ints, Ints, Floats]:
     order = np.argsort(keys)
     keys = keys[order]
     starts = np.flatnonzero(np.diff(keys, prepend=-1))
-    amounts = ledger.amount[order]
-    # Some files write every payment as a negative sum.
-    amounts *= -1 if np.count_nonzero(amounts < 0) > np.count_nonzero(amounts > 0) else 1
+    amounts = usual_sign(ledger) * ledger.amount[order]
     net, gross = (np.add.reduceat(each, starts) for each in (amounts, np.abs(amounts)))
     pair, period = np.divmod(keys[starts], periods)
     payer, payee = np.divmod(pair, accounts)

@@ -52,9 +52,9 @@ def _chance_meetings(joined: Groups, exposure: Ints) -> Bools:
     ties, members = joined.ties, joined.memberships
     contacts = np.bincount(members.of_end, joined.spells[members.spell_of_end, CONTACTS])
     one_offs = np.count_nonzero(np.diff(ties.starts) == 1) + 1
-    expected = exposure[members.group] * 2 * one_offs / (ties.agents**2 * ties.horizon)
+    expected = exposure[members.group] * 2 * one_offs / max(ties.agents**2 * ties.horizon, 1)
     surprise = gammaln(contacts + 1) - contacts * np.log(np.minimum(expected, 1))
-    is_outsider = (contacts == members.load) & (surprise < np.log(ties.agents))
+    is_outsider = (contacts == members.load) & (surprise < np.log(max(ties.agents, 1)))
     return np.bincount(members.spell_of_end, is_outsider[members.of_end], len(joined.spells)) > 0
 
 
