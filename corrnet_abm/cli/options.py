@@ -56,11 +56,6 @@ Folder = Annotated[
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace earlier results in the same place.")
 ]
-Column = Annotated[
-    str | None, Option(metavar="COLUMN", help="Its heading, or its position from 1.")
-]
-DateFormat = Annotated[str | None, Option(help="Such as %d/%m/%Y, where dates fit two orders.")]
-Encoding = Annotated[str | None, Option(help="Such as cp1250, if not UTF-8, UTF-16 or cp1252.")]
 
 
 def pairs(option: str, texts: Sequence[str] | None) -> dict[str, str]:

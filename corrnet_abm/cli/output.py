@@ -6,6 +6,7 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from corrnet_abm.cli.options import FLAGS, Format
@@ -86,9 +87,13 @@ def show_part(heading: str, text: str, table: "pd.DataFrame | None") -> None:
         _print_table(table)
 
 
-def _print_text(text: str) -> None:
+def _print_text(text: str, indent: int = 0) -> None:
     width = min(shutil.get_terminal_size().columns, 100)
-    print(textwrap.fill(text, width) if sys.stdout.isatty() else text)
+    print(
+        textwrap.indent(textwrap.fill(text, width - indent), " " * indent)
+        if sys.stdout.isatty()
+        else text
+    )
 
 
 def _records(value: Any) -> Any:
@@ -109,6 +114,9 @@ def _print_table(table: "pd.DataFrame") -> None:
 
     from corrnet_abm.report.tables import heading, numeric_columns, spelt
 
+    reasons = []
+    if sys.stdout.isatty() and table.columns[-1] == "why":  # Sentences go under their rows.
+        table, reasons = table.iloc[:, :-1], table["why"].tolist()
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name, numeric in zip(table.columns, numeric_columns(table), strict=True):
         grid.add_column(
@@ -116,4 +124,14 @@ def _print_table(table: "pd.DataFrame") -> None:
         )
     for row in spelt(table):
         grid.add_row(*map(Text, row))
-    Console(width=None if sys.stdout.isatty() else 250).print(grid, "")
+    console = Console(width=None if sys.stdout.isatty() and not reasons else 250)
+    if not reasons:
+        console.print(grid, "")
+        return
+    with console.capture() as printed:
+        console.print(grid)
+    for line, why in zip_longest(printed.get().splitlines(), ["", "", *reasons]):  # 2 head lines
+        print(line)
+        if why:
+            _print_text(why, indent=7)
+    print()

@@ -142,8 +142,9 @@ def _in_words(detection: Detection, row: dict[str, Any]) -> str:
     if pd.isna(row["rank"]):
         return "The method can say nothing of it."
     if detection.ranker:
+        share = f"{row['score']:.2%}" if row["score"] >= 1e-4 else "under 0.01%"
         return (
-            f"It adds {row['score']:.2%} of all information to those above it, and is "
+            f"It adds {share} of all information to those above it, and is "
             f"{'in' if row['core'] else 'outside'} the core. Large sums that vary score highest."
         )
     return f"Its score is {row['score']:,.10g}."

@@ -14,7 +14,7 @@ CALENDAR_GAPS = [7, 14, *range(27, 35), *range(88, 95)]  # in days
 
 def find(paid: Payments) -> Findings:
     limits = rules.next_limit(paid.amount)
-    members = np.flatnonzero(rules.is_just_under(paid.amount, limits))
+    members: Ints = np.flatnonzero(rules.is_just_under(paid.amount, limits))
     opens = (np.diff(paid.payee[members], prepend=-1) != 0) | (
         np.diff(limits[members], prepend=0) != 0
     )
