@@ -1,5 +1,6 @@
 """All that a ledger and its detections say about one agent."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -47,10 +48,10 @@ class CaseFile(Result):
         With `most`, the flagged ones are chosen first, and then the largest.
         """
         ledger, some = self.audit.ledger, self.positions
-        strongest = self.flags.index.intersection(some, sort=False).to_numpy(int)
+        strongest = self.flags.index.to_numpy(int)
         largest = some[np.argsort(-np.abs(ledger.amount[some]), kind="stable")]
         table = statement(ledger, pd.unique(np.append(strongest, largest))[:most], flags=self.flags)
-        return table.drop(columns="agent", errors="ignore")
+        return table.drop(columns="agent") if ledger.payer is None else table
 
     def timeline(self) -> pd.DataFrame:
         """For each period with a payment: their number, and the money received and paid."""
@@ -129,6 +130,9 @@ def _reasons(detection: Detection, agent: Any) -> Iterator[dict[str, Any]]:
     place = {"method": detection.method, "rank": rank}
     if detection.flags and row["findings"]:
         yield from (place | each for each in detection.flags.of(agent).to_dict("records"))
+    elif detection.schemes and row["lead"] and row["why"]:
+        groups = re.split(r"; (?=group \d+ \()", row["why"])
+        yield from (place | {"why": f"It is a lead, and is in {group}."} for group in groups)
     else:
         yield place | {"why": _in_words(detection, row)}
 

@@ -25,7 +25,7 @@ def short(number: float, _position: object = None) -> str:
     return f"{round(number, 12):g}"
 
 
-def _frame(
+def frame(
     title: str, size: tuple[float, float], left: float, bottom: float = 0.45
 ) -> tuple[Chart, Axes]:
     """Margins are in inches."""
@@ -39,7 +39,7 @@ def _name_axes(axes: Axes, x: object, y: object) -> None:
     axes.set(xlabel=plain(x or ""), ylabel=plain(y or ""))
 
 
-def _label_axis(axis: Axis, labels: pd.Index, count: int) -> None:
+def label_axis(axis: Axis, labels: pd.Index, count: int) -> None:
     """Ticks that show `labels` at the positions 0, 1, 2, ..."""
     ticks = range(0, len(labels), -(-len(labels) // max(count, 1)) or 1)
     names = [labels[at] for at in ticks]
@@ -72,13 +72,13 @@ def lines(
     letters = size[0] * 118 / mpl.rcParams["font.size"]  # that fit in a row of the legend
     columns = max(int(letters // (max(map(len, map(_clip, curves)), default=0) + 6)), 1)
     rows = -(-len(curves) // columns) * (len(curves) > 1)
-    figure, axes = _frame(title, size, 0.72, 0.45 + 0.2 * rows + 0.05 * (rows > 0))
+    figure, axes = frame(title, size, 0.72, 0.45 + 0.2 * rows + 0.05 * (rows > 0))
     for label, colour in colours(curves).items():
         table = curves[label]
         table = table.to_frame("mean") if isinstance(table, pd.Series) else table
         x = table.index
         if not pd.api.types.is_numeric_dtype(x):
-            _label_axis(axes.xaxis, x, 5)
+            label_axis(axes.xaxis, x, 5)
             x = np.arange(len(x))
         marker, dashes = "o" if len(x) <= 15 else None, "--" if colour == GREY else "-"
         axes.plot(x, table["mean"], dashes, color=colour, label=_clip(label), marker=marker)
@@ -86,7 +86,7 @@ def lines(
             axes.fill_between(x, table["low"], table["high"], color=colour, alpha=0.16, lw=0)
     handles = list(axes.lines)
     _mark_places(axes, marks or {})
-    _number_axes(axes, log, y_ticks=6 if size[1] > 2 else 3)
+    number_axes(axes, log, y_ticks=6 if size[1] > 2 else 3)
     _name_axes(axes, xlabel, ylabel or title)
     if share:
         axes.set_ylim(0, 1.03)
@@ -107,7 +107,7 @@ def _mark_places(axes: Axes, marks: Mapping[str, float]) -> None:
         axes.annotate(plain(label), (place, 0), offset, foot, "offset points", size=size, bbox=halo)
 
 
-def _number_axes(axes: Axes, log: str, y_ticks: int) -> None:
+def number_axes(axes: Axes, log: str, y_ticks: int) -> None:
     """Round ticks and short numbers, on each axis that has no labels of its own."""
     for name, axis, count in (("x", axes.xaxis, 6), ("y", axes.yaxis, y_ticks)):
         if name in log:
@@ -122,14 +122,14 @@ def _number_axes(axes: Axes, log: str, y_ticks: int) -> None:
 @styled()
 def whiskers(title: str, table: pd.DataFrame, xlabel: str, mark: float | None = None) -> Chart:
     """A dot for each row's mean, on a bar from low to high. The index's name labels the y axis."""
-    figure, axes = _frame(title, (CARD[0], max(2.2, 0.9 + 0.27 * len(table))), 2.05)
+    figure, axes = frame(title, (CARD[0], max(2.2, 0.9 + 0.27 * len(table))), 2.05)
     inks = [FIXED_COLOURS.get(label, mpl.rcParams["text.color"]) for label in table.index]
     axes.hlines(range(len(table)), table["low"], table["high"], inks, lw=2)
     axes.scatter(table["mean"], range(len(table)), 26, inks, zorder=3)
     if mark is not None:
         axes.axvline(mark, color=GREY, ls=":", lw=1.1)
-    _label_axis(axes.yaxis, table.index, len(table))
-    _number_axes(axes, "", len(table))
+    label_axis(axes.yaxis, table.index, len(table))
+    number_axes(axes, "", len(table))
     _name_axes(axes, xlabel, table.index.name)
     axes.set(ylim=(max(len(table), 1) - 0.5, -0.5))
     axes.grid(axis="x")
@@ -142,7 +142,7 @@ def heat_map(
 ) -> Chart:
     """`signed` cells are red below zero and blue above, each row on a scale of its own."""
     labels = max((len(_clip(label)) for label in table.index), default=0)
-    figure, axes = _frame(title, size, 0.5 + 0.075 * labels)
+    figure, axes = frame(title, size, 0.5 + 0.075 * labels)
     cells = table.to_numpy(float)
     if signed:
         cells = cells / np.maximum(np.abs(cells).max(axis=1, keepdims=True), 1e-300)
@@ -152,8 +152,8 @@ def heat_map(
         scale = figure.colorbar(image, ax=axes, use_gridspec=False, pad=0.03)
         scale.formatter = FuncFormatter(short)
         scale.set_label(plain(title))
-    _label_axis(axes.xaxis, table.columns, 8)
-    _label_axis(axes.yaxis, table.index, 25 if signed else 10)
+    label_axis(axes.xaxis, table.columns, 8)
+    label_axis(axes.yaxis, table.index, 25 if signed else 10)
     _name_axes(axes, table.columns.name, table.index.name)
     return figure
 
@@ -161,9 +161,9 @@ def heat_map(
 @styled()
 def moving_together(title: str, sums: pd.DataFrame) -> Chart:
     """A thin line for each column of sums by period. On this log scale, shares run in parallel."""
-    figure, axes = _frame(title, (CARD[0], 2.3), 0.7)
+    figure, axes = frame(title, (CARD[0], 2.3), 0.7)
     axes.plot(sums.to_numpy(float), color=VERMILION, alpha=0.6, lw=1, marker="o", ms=2)
-    _label_axis(axes.xaxis, sums.index, 5)
+    label_axis(axes.xaxis, sums.index, 5)
     axes.set(yscale="log", xlabel="period", ylabel="sum paid")
     axes.minorticks_off()
     axes.yaxis.set(
