@@ -13,7 +13,11 @@ from typing import Any
 from corrnet_abm.errors import InputError, remark
 from corrnet_abm.execution.cluster import open_cluster
 
-_ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+_WORKER_ENVIRONMENT = {
+    **{f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")},
+    # loky restarts a worker that grows by this much. One honest run can pass its default of 300 MB.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "2e9",
+}
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ def open_engine(
         with open_cluster(cluster) as (submit, workers):
             yield _borrowed(submit, workers)
     elif executor:
-        count = jobs or getattr(executor, "_max_workers", None) or cores()
+        count = jobs or cores()
         yield _borrowed(executor.submit, lambda: count)
     elif 1 in (jobs, most_jobs):
         yield HERE
@@ -89,11 +93,12 @@ def _local(jobs: int | None, most_jobs: int) -> Iterator[Engine]:
     def submit(*call: Any) -> Future[Any]:
         import loky
 
-        warnings.filterwarnings("ignore", "A worker stopped")  # It is replaced, and nothing lost.
+        # Such a worker is replaced, and nothing is lost.
+        warnings.filterwarnings("ignore", "A worker (stopped|was restarted)")
         # This replaces a pool that has lost a worker. Idle workers leave after the timeout, so
         # they serve the next study and yet do not outlive a killed parent.
         pool = loky.get_reusable_executor(
-            count(), timeout=10, initializer=_leave_interrupts_to_parent, env=_ONE_THREAD
+            count(), timeout=10, initializer=_leave_interrupts_to_parent, env=_WORKER_ENVIRONMENT
         )
         is_new = pool not in pools and threading.current_thread() is threading.main_thread()
         pools.add(pool)

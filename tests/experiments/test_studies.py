@@ -102,7 +102,7 @@ def test_the_fewest_summary_figures_suffice():
         ),
         ("c.csv", "scandal,person\na,1\nb,2\n", "from 2 to"),
         ("c.csv", "scandal,person\na,1\na,\n", "row 3, column person"),
-        ("c.csv", "x,y\na,1\n", "--scandal"),
+        ("c.csv", "x,y\na,1\n", "Name it with `scandal`"),
     ],
 )
 def test_unusable_cases_and_figures_are_explained(name, text, message):
