@@ -10,7 +10,7 @@ from corrnet_abm.compiled import Floats
 NEGLIGIBLE = 1e-10  # as a share of the largest eigenvalue
 TOLERANCE = 1e-6  # of an eigenvector's residual, as a share of its own eigenvalue
 MAX_GRAM_SIDE = 1200  # past this, iteration is quicker than a full decomposition
-BLOCK = 8  # vectors that are multiplied together
+BLOCK = 12  # vectors that are multiplied together
 MAX_BASIS = 240
 
 # Given eigenvectors in columns, how many of them the caller will use.
