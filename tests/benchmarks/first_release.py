@@ -32,6 +32,16 @@ run = lambda: found.append(subprocess.run(command, capture_output=True).stdout)
 best = min(timeit.repeat(run, number=1, repeat=3))
 print(json.dumps([best, [row["high"] - row["low"] for row in json.loads(found[0])["by_size"]]]))
 """
+AUDITS = """
+import timeit, corrnet_abm as cn
+scenario = cn.load_scenario("brazil", {"enforcement.budget": 1, "enforcement.interval": 1})
+print(min(timeit.repeat(lambda: cn.CorruptionModel(scenario, 5).run_model(), number=1, repeat=2)))
+"""
+BROKER = """
+import sys, timeit, corrnet_abm as cn
+ledger = cn.read_ledger(sys.argv[1])
+print(min(timeit.repeat(lambda: cn.detect(ledger, "broker"), number=1, repeat=2)))
+"""
 
 
 @contextmanager
@@ -67,6 +77,40 @@ def critical_command():
         then, now = (json.loads(python(source, "-c", CRITICAL)) for source in (old, ROOT))
     assert np.all(np.array(now[1]) <= np.array(then[1]) + 1e-12)
     yield faster("`corrnet critical published`, same intervals, against 0.1.0", now[0], then[0], 4)
+
+
+def validate_command():
+    command = ["-m", "corrnet_abm", "validate", "--replicates=10"]
+    with unpacked() as old:
+        python(old, *command[:-1], "--replicates=2")  # to compile
+        (plain := old / "plain.toml").write_text('format = 1\nbase = "spain"\n')
+        then = seconds(lambda: python(old, *command, "spain"), 1)
+        for name, scenario in (("its plain economy", plain), ("as it is now", "spain")):
+            now = seconds(lambda scenario=scenario: python(ROOT, *command, scenario), 1)
+            job = f"`corrnet validate spain --replicates 10`, {name}, against 0.1.0"
+            yield faster(job, now, then, 3)
+
+
+def audits():
+    with unpacked() as old:
+        then, now = (float(python(source, "-c", AUDITS)) for source in (old, ROOT))
+    yield faster("`brazil` with an audit in every period, against 0.1.0", now, then, 5)
+
+
+def broker():
+    times = []
+    with unpacked() as old:
+        for scandals in (14, 140):
+            settings = {"monitor.kind": "none", "growth.scandals": scandals}
+            table = cn.Trial(cn.load_scenario("brazil", settings), 5).ledger.payments()
+            table.to_parquet(path := old / "ledger.parquet")
+            times.append(float(python(ROOT, "-c", BROKER, path)) / len(table))
+        then = float(python(old, "-c", BROKER, path))
+    job = f"`broker` on {len(table):,} unfiltered payments, against 0.1.0"
+    yield faster(job, times[1] * len(table), then, 3)
+    yield at_most(
+        "its time per payment over that on a tenth as many", times[1] / times[0], 1.5, "x"
+    )
 
 
 def daily_ledger():

@@ -119,6 +119,18 @@ def selection():
 
 
 def reading():
+    import polars as pl
+
+    def with_polars(path):
+        types = {"date": pl.Date, "payer": pl.String, "payee": pl.String, "amount": pl.Float64}
+        table = pl.read_csv(path, schema=types).with_columns(pl.col("date").dt.truncate("1mo"))
+        sides = [
+            table.select("date", agent=side, amount=sign * pl.col("amount"))
+            for side, sign in (("payee", 1), ("payer", -1))
+        ]
+        sums = pl.concat(sides).group_by("agent", "date").agg(pl.col("amount").sum())
+        return sums.pivot("date", index="agent")
+
     def with_pandas(path, engine):
         types = {"payer": str, "payee": str, "amount": float}
         table = pd.read_csv(
@@ -139,3 +151,4 @@ def reading():
             yield faster(
                 f"a million-row CSV to a panel, against pandas ({engine} engine)", ours, peer, 2
             )
+        yield faster("the same, against Polars", ours, seconds(lambda: with_polars(path), 5), 1)

@@ -1,5 +1,8 @@
 """How time and memory grow."""
 
+import tempfile
+from pathlib import Path
+
 import numpy as np
 
 import corrnet_abm as cn
@@ -51,6 +54,17 @@ def landmarks():
             f"landmark against exact covariance at 20,000 agents: {name}",
             f"{shared} of the top 100 shared, holding {held:.1%} of the exact top's information",
         )
+
+
+def daily_files():
+    days = np.datetime64("2015-01-01") + np.arange(1460)
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{day}.csv") for day in days]
+        for day, path in zip(days, paths, strict=True):
+            rows = "".join(f"{day},P{n % 17},S{n},{n}.25\n" for n in range(100))
+            path.write_text(f"date,payer,payee,amount\n{rows}")
+        few, many = (seconds(lambda n=n: cn.read_ledger(paths[:n]), 2) for n in (365, 1460))
+    yield at_most("reading 1,460 daily files over reading 365", many / few, 4.4, "x", spell(many))
 
 
 def sweeps():
