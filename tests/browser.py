@@ -34,11 +34,12 @@ main()
 
 
 @contextmanager
-def dashboard(log):
+def dashboard(log, *arguments):
     """Yields the address and a browser. The server's messages go to the file `log`."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-c", WATCHED, "dashboard", f"--port={port}", "--no-browser"]
+    command += arguments
     expect.set_options(timeout=PATIENCE)
     with (
         log.open("w") as messages,
@@ -59,22 +60,30 @@ def dashboard(log):
 
 class Tab:
     def __init__(self, page, address):
-        self.page, self.canvas = page, page.locator(".network canvas")
+        self.page, self.canvas = page, page.locator(".network canvas").first
         page.set_default_timeout(PATIENCE)
         page.goto(address)
-        self.reaches(0)
+        self.rests()
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
 
-    def type(self, label, value):
-        field = self.page.get_by_label(label, exact=True)
-        field.fill(str(value))
-        field.press("Enter")
+    def control(self, name, kind="text"):
+        """`kind` is text, range, checkbox, file or select."""
+        tag = "select" if kind == "select" else f"input[type={kind}]"
+        return self.page.locator(f'{tag}[name="{name}"]')
 
-    def choose(self, label, option):
-        self.page.get_by_label(label, exact=True).click(force=True)
-        self.page.get_by_role("option", name=option, exact=True).click()
+    def type(self, name, value):
+        self.control(name).fill(str(value))
+        self.control(name).press("Enter")
+
+    def choose(self, name, option):
+        self.control(name, "select").select_option(option)
+
+    def rests(self):
+        """Wait until every message is answered, and the worker has nothing to do."""
+        expect(self.page.locator(".corrnet")).to_have_attribute("data-busy", "false")
+        self.page.evaluate("new Promise(requestAnimationFrame)")
 
     def reaches(self, period):
         expect(self.canvas).to_have_attribute("data-period", str(period))
@@ -86,6 +95,13 @@ class Tab:
 
     def shows(self, text):
         expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
+
+    def download(self, label):
+        """The name under which it was saved, in the working folder."""
+        with self.page.expect_download() as download:
+            self.press(label)
+        download.value.save_as(download.value.suggested_filename)
+        return download.value.suggested_filename
 
     @property
     def period(self):

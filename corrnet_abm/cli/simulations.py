@@ -7,6 +7,7 @@ from typer import Context, Option
 
 import corrnet_abm as cn
 from corrnet_abm.cli.options import (
+    FLAGS,
     CaseList,
     Folder,
     Format,
@@ -65,16 +66,28 @@ def run(
     show(output, result.verdict(), scores, facts | {"scores": scores}, [score_table(result)])
 
 
+@reads(network=CASE_LIST)
 def dashboard(
+    context: Context,
+    scenario_name: ScenarioName = "brazil",
+    model: Model = None,
+    network: CaseList = None,
     port: Annotated[
         int, Option(min=1, max=65535, help="On this machine's loopback address.")
     ] = 8765,
     browser: Annotated[bool, Option(help="Open it in the web browser.")] = True,
 ) -> None:
     """Watch a network grow, and see whom the detectors find."""
+    from corrnet_abm.dashboard.launch import Launch
     from corrnet_abm.dashboard.server import serve
+    from corrnet_abm.experiments.world import World
 
-    serve(port, browser, notice)
+    options = []  # For the command that the page offers to copy.
+    for name in ("model", "network", *CASE_LIST):
+        given = context.params[name] or ()
+        for value in given if isinstance(given, list | tuple) else [given]:
+            options += [FLAGS[name], str(value)]
+    serve(Launch.of(scenario_name, World.of(model, network), options), port, browser, notice)
 
 
 def keys(

@@ -1,35 +1,32 @@
-"""The page. Solara renders it once for each browser tab, so each has a model of its own."""
+"""The Solara page. It is rendered once for each browser tab, so each has a model of its own."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import matplotlib as mpl
 import solara
 from matplotlib import RcParams
 
-from corrnet_abm.dashboard.ledger_view import ledger_view
-from corrnet_abm.dashboard.parts import box, component, tabs, text
-from corrnet_abm.dashboard.simulation_view import simulation_view
+from corrnet_abm.dashboard.screen import Screen
+from corrnet_abm.dashboard.server import LAUNCHED
 from corrnet_abm.report.page import TEMPLATES
 
-VIEWS = {"Simulation": simulation_view, "Your ledger": ledger_view}
 
-
-@component
+@solara.component  # type: ignore[untyped-decorator]
 def Page() -> None:
     _keep_plain_chart_settings()
-    view = solara.use_reactive("Simulation")
-    with box("corrnet"):
+    link = solara.use_router().search or ""
+    screen = solara.use_memo(lambda: Screen(LAUNCHED[0], link), [])
+
+    def stop_on_close() -> Callable[[], None]:
+        return screen.tab.close
+
+    solara.use_effect(stop_on_close, [])
+    with solara.Div():
         solara.Title("corrnet")
         solara.Style(TEMPLATES / "report.css")
         solara.Style(Path(__file__).with_name("dashboard.css"))
-        with box("masthead"):
-            text("corrnet", "name")
-            text("Corruption networks, their money, and who gets found", "motto")
-            tabs(list(VIEWS), view)
-        for name, render in VIEWS.items():
-            # Both stay alive, so that a run survives a look at the other view.
-            with box("view" if name == view.value else "away"):
-                render()
+        solara.Div(children=[screen])
 
 
 def _keep_plain_chart_settings() -> None:
@@ -38,7 +35,7 @@ def _keep_plain_chart_settings() -> None:
     mpl.rcParams.__class__ = mpl.RcParams = RcParams  # type: ignore[misc]
 
 
-@component
+@solara.component  # type: ignore[untyped-decorator]
 def Layout(children: list[object]) -> None:
     """Nothing around the page, in place of Solara's own frame."""
     solara.Div(children=children)

@@ -1,79 +1,105 @@
-"""The scenario's controls, made from its parameters' own ranges and descriptions."""
+"""What a page or a link may set. Each control is made from a key's own type and limits."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, Literal, get_args, get_origin
 
-import reacton.ipyvuetify as v
-import solara
+from pydantic.fields import FieldInfo
 
-from corrnet_abm.dashboard.parts import box, component, text
-from corrnet_abm.dashboard.session import MAX_SCANDALS, Session
-from corrnet_abm.scenario.loading import BUILT_IN, parse_value
-from corrnet_abm.scenario.parameters import KEYS, limits, unit
+from corrnet_abm.errors import InputError, listed
+from corrnet_abm.scenario.parameters import limits, unit
 
-SLIDERS = {
-    "growth.recidivism_rate": (0, 0.4, 0.005),
-    "growth.scandals": (5, MAX_SCANDALS, 5),
-    "flows.broker_preference": (0, 1, 0.05),
-    "monitor.sensitivity": (0, 1, 0.05),
-    "monitor.false_alarm_rate": (0, 0.3, 0.005),
+MAX_SCANDALS, MAX_PERIODS, MAX_BUDGET = 1000, 360, 500
+# The dashboard's own limits, where they are below those of the keys.
+HIGHEST = {
+    "periods": MAX_PERIODS,
+    "growth.scandals": MAX_SCANDALS,
+    "enforcement.budget": MAX_BUDGET,
 }
-
-# Starts a new run. It takes any of `base`, `settings` and `seed` that are to change.
-type Restart = Callable[..., None]
-
-
-@component
-def controls(session: Session, restart: Restart, error: str) -> None:
-    unfolded = solara.use_reactive(False)
-
-    def change(key: str, value: Any) -> None:
-        restart(settings=session.settings | {key: value})
-
-    def type_in(key: str, typed: str) -> None:
-        change(key, parse_value(typed))
-
-    with box("pair"):
-        solara.Select(
-            "Scenario", list(BUILT_IN), session.base, lambda base: restart(base=base, settings={})
-        )
-        solara.InputText("Seed", str(session.seed), lambda typed: restart(seed=parse_value(typed)))
-    if error:
-        text(error, "problem")
-    for key in SLIDERS:
-        _slider(key, session.scenario.value(key), partial(change, key))
-    text("A change starts the run again.")
-    label = "Fewer parameters" if unfolded.value else "More parameters"
-    solara.Button(
-        label, on_click=lambda: unfolded.set(not unfolded.value), text=True, classes=["link"]
-    )
-    if not unfolded.value:
-        return
-    # Observed sizes, where a scenario has them, take the place of the law of sizes.
-    idle = ["growth.size_scale"] if session.scenario.growth.size_counts else []
-    for key, field in KEYS.items():
-        if limits(field) and key not in idle:
-            with box("field"):
-                solara.InputText(
-                    key, str(session.scenario.value(key)), partial(type_in, key), hide_details=True
-                )
-                text(f"{field.description} ({unit(field)})")
+# Where a slider ends, if the useful values are far below the limit. More can be typed.
+SLIDER_ENDS = {
+    "growth.recidivism_rate": 0.4,
+    "monitor.false_alarm_rate": 0.2,
+    "enforcement.budget": 100,
+    "enforcement.interval": 60,
+}
+LABELS = {"monitor.kind": "Monitor", "enforcement.budget": "Audit budget"}
 
 
-@component
-def _slider(key: str, value: float, on_value: Callable[[float], None]) -> None:
-    """Follows a drag, and reports only its end."""
-    shown, show = solara.use_state(value)
-    solara.use_effect(lambda: show(value), [value])
-    low, high, step = SLIDERS[key]
-    name = key.rpartition(".")[2]
-    with solara.Div(classes=["slider", name], attributes={"title": KEYS[key].description}):
-        with box("caption-row"):
-            text(name.replace("_", " ").capitalize(), "label")
-            text(f"{value if abs(shown - value) < 0.6 * step else shown:g}", "value")
-        slider = v.Slider(
-            v_model=shown, min=low, max=max(high, value), step=step, dense=True, hide_details=True
-        )
-        v.use_event(slider, "input", lambda _widget, _event, moved: show(moved))
-        v.use_event(slider, "change", lambda _widget, _event, moved: on_value(moved))
+@dataclass(frozen=True)
+class Control:
+    """A choice if it has `choices`, and otherwise a number."""
+
+    name: str
+    label: str
+    choices: Mapping[str, Any] = field(default_factory=dict)  # by spelling
+    low: float = 0
+    high: float = math.inf
+    is_whole: bool = True
+    help: str = ""
+
+    @classmethod
+    def among(cls, name: str, label: str, values: Iterable[Any], help: str = "") -> "Control":
+        return cls(name, label, {spell(value): value for value in values}, help=help)
+
+    @classmethod
+    def of_key(cls, key: str, info: FieldInfo) -> "Control | None":
+        """None for free text and lists, since text could name a file or a module."""
+        kind = info.annotation
+        label = LABELS.get(key) or key.rpartition(".")[2].replace("_", " ").capitalize()
+        meaning = info.description or ""
+        if kind is bool:
+            return cls.among(key, label, (False, True), meaning)
+        if get_origin(kind) is Literal:
+            return cls.among(key, label, get_args(kind), meaning)
+        if isinstance(kind, type) and issubclass(kind, Enum):
+            return cls.among(key, label, [each.value for each in kind], meaning)
+        if kind not in (int, float):
+            return None
+        low, high = limits(info) or (-math.inf, math.inf)
+        meaning += f" ({unit(info)})" if unit(info) else ""
+        return cls(key, label, {}, low, HIGHEST.get(key, high), kind is int, meaning)
+
+    @property
+    def is_switch(self) -> bool:
+        return list(self.choices) == ["false", "true"]
+
+    @property
+    def slider(self) -> tuple[float, float, float] | None:
+        """The ends and the step of a slider, where the range is short enough for one."""
+        end = SLIDER_ENDS.get(self.name, self.high)
+        if self.choices or not 0 < end - self.low <= 1000:
+            return None
+        step = 10 ** math.floor(math.log10((end - self.low) / 50))
+        return self.low, end, 1 if self.is_whole else step
+
+    def read(self, text: str) -> Any:
+        """The value that was typed or picked."""
+        if self.choices:
+            if text in self.choices:
+                return self.choices[text]
+            wanted = f"one of {listed(self.choices, 20)}"
+        else:
+            try:
+                value = (int if self.is_whole else float)(text)
+                if self.low <= value <= self.high and math.isfinite(value):
+                    return value
+            except (ValueError, OverflowError):
+                pass
+            wanted = "a whole number" if self.is_whole else "a number"
+            wanted += f" from {self.low:,.16g}" * math.isfinite(self.low)
+            wanted += f" to {self.high:,.16g}" * math.isfinite(self.high)
+        raise InputError(f'{self.label} must be {wanted}, not "{text[:40]}".')
+
+
+def spell(value: Any) -> str:
+    """A value as a control, a link and `--set` all write it.
+
+    >>> spell(True), spell(1000.0), spell(0.1477)
+    ('true', '1000', '0.1477')
+    """
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -7,11 +7,13 @@ import webbrowser
 from collections.abc import Callable
 from importlib.util import find_spec
 from threading import Thread
+from typing import Any
 
+from corrnet_abm.dashboard.filing import MAX_UPLOAD_BYTES
+from corrnet_abm.dashboard.launch import Launch
 from corrnet_abm.errors import InputError
 
 HOST = "127.0.0.1"
-MAX_UPLOAD_BYTES = 100_000_000
 SOLARA_SETTINGS = {
     "SOLARA_APP": "corrnet_abm.dashboard.app",
     "SOLARA_MODE": "production",
@@ -19,18 +21,24 @@ SOLARA_SETTINGS = {
     "SOLARA_ASSETS_PROXY": "True",
     # Solara fetches from here any asset that it lacks. This address cannot be fetched.
     "SOLARA_ASSETS_CDN": "offline:",
-    "SOLARA_KERNEL_CULL_TIMEOUT": "10m",
+    "SOLARA_KERNEL_CULL_TIMEOUT": "2m",
     "SOLARA_THEME_SHOW_BANNER": "False",
     "SOLARA_THEME_LOADER": "plain",
     "SOLARA_THEME_TITLE": "corrnet",
 }
 
 
-def serve(port: int, open_browser: bool, announce: Callable[[str], None]) -> None:
+# Solara imports the page by its name, so the page finds its launch here.
+LAUNCHED: list[Launch] = []
+
+
+def serve(launch: Launch, port: int, open_browser: bool, announce: Callable[[str], None]) -> None:
     if not all(map(find_spec, ("solara", "anywidget", "uvicorn"))):
         raise InputError(
             'The dashboard needs its extra. In the checkout: pip install ".[dashboard]"'
         )
+    launch.setup({}, seed=0)  # This refuses a scenario that is past the dashboard's limits.
+    LAUNCHED[:] = [launch]
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:
@@ -45,7 +53,7 @@ def serve(port: int, open_browser: bool, announce: Callable[[str], None]) -> Non
     from solara.server.starlette import app
     from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-    guarded = TrustedHostMiddleware(app, allowed_hosts=[HOST, "localhost"])
+    guarded = TrustedHostMiddleware(_own_pages_only(app), allowed_hosts=[HOST, "localhost"])
     config = uvicorn.Config(
         guarded,
         log_level="warning",
@@ -57,3 +65,17 @@ def serve(port: int, open_browser: bool, announce: Callable[[str], None]) -> Non
     if open_browser:
         Thread(target=webbrowser.open, args=[f"http://{HOST}:{port}"], daemon=True).start()
     uvicorn.Server(config).run([listener])
+
+
+def _own_pages_only(app: Any) -> Any:
+    """Browsers let any site open a websocket to any address, and say which site it was."""
+
+    async def guarded(scope: Any, receive: Any, send: Any) -> None:
+        headers = dict(scope.get("headers", ()))
+        is_own = headers.get(b"origin") == b"http://" + headers.get(b"host", b"")
+        if scope["type"] == "websocket" and not is_own:
+            await send({"type": "websocket.close"})
+        else:
+            await app(scope, receive, send)
+
+    return guarded

@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from corrnet_abm.compiled import Bools, Floats, Ints, kernel
+from corrnet_abm.compiled import Floats, Ints, kernel
 from corrnet_abm.network.network import Network
 
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 RECIDIVIST_RADIUS = 1.1
 ROUNDS = 260
 GRAVITY, REPULSION, SPRING = 0.05, 0.7, 0.32
+# The room around a disc that is placed in order. A wide gap leaves room for later neighbours.
+LEAST_GAP, LINKED_GAP, UNLINKED_GAP = 0.6, 2.0, 6.5
+RING_STEP, RING_ASPECT = 1.2, 1.15
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,6 @@ class Layout:
     centres: Floats  # by scandal
     radii: Floats  # by scandal
     seats: Floats  # by seat: where the person whose first seat it is stands
-    bridges: Bools  # by seat: whether that place is between scandals, not inside one
 
 
 def lay_out(network: Network, aspect: float = 1.7) -> Layout:
@@ -34,11 +36,70 @@ def lay_out(network: Network, aspect: float = 1.7) -> Layout:
     places = _relax(start, radii, scandal[returns], node[returns], aspect).T
     order = np.lexsort((returns, scandal))
     slot = np.argsort(order) - network.starts[scandal]
-    spiral = np.sqrt(slot + 0.4) * np.exp(1j * GOLDEN_ANGLE * slot)
-    seats = places[scandal] + np.column_stack([spiral.real, spiral.imag])
+    seats = places[scandal] + _sunflower(slot)
     bridges = returns & network.is_first_seat
     seats[bridges] = places[node[bridges]]
-    return Layout(places[:scandals], radii[:scandals], seats, bridges)
+    return Layout(places[:scandals], radii[:scandals], seats)
+
+
+def lay_out_in_order(network: Network, former: Floats, hollow: bool = False) -> Layout:
+    """A layout for a network that grows: no place depends on a later scandal.
+
+    People stay in their first scandal, and a new one goes as near as it can to its returners.
+    `former` has each scandal's earlier centre, which it keeps if there is room, or else NaN.
+    `hollow` leaves the middle of each disc free.
+    """
+    scandal, is_first, skipped = network.seat_scandal, network.is_first_seat, 2 * hollow
+    before = np.append(0, np.cumsum(is_first))
+    radii = np.sqrt(np.diff(before[network.starts]) + skipped) + 0.8
+    offsets = _sunflower(before[:-1] - before[network.starts[scandal]] + skipped)
+    centres = _place(former, radii, network.starts, scandal[network.holder])
+    return Layout(centres, radii, centres[scandal] + offsets)
+
+
+def _sunflower(slot: Ints) -> Floats:
+    spiral = np.sqrt(slot + 0.4) * np.exp(1j * GOLDEN_ANGLE * slot)
+    return np.column_stack([spiral.real, spiral.imag])
+
+
+@kernel
+def _place(former: Floats, radii: Floats, starts: Ints, first_scandal: Ints) -> Floats:
+    """`first_scandal` is, by seat, that of the person who has it."""
+    centres = np.zeros((len(radii), 2))
+    for disc in range(len(radii)):
+        x, y, returners = 0.0, 0.0, 0
+        for home in first_scandal[starts[disc] : starts[disc + 1]]:
+            if home != disc:
+                x, y, returners = x + centres[home, 0], y + centres[home, 1], returners + 1
+        x, y = x / max(returners, 1), y / max(returners, 1)
+        gap = LINKED_GAP if returners else UNLINKED_GAP
+        if not np.isnan(former[disc, 0]):
+            x, y, gap = former[disc, 0], former[disc, 1], LEAST_GAP
+        centres[disc, 0], centres[disc, 1] = _free_place(
+            x, y, radii[disc] + gap, centres[:disc], radii
+        )
+    return centres
+
+
+@kernel
+def _free_place(
+    x: float, y: float, room: float, centres: Floats, radii: Floats
+) -> tuple[float, float]:
+    """Try ever wider rings around a point, until a place has this much room."""
+    ring, other = 0, 0
+    while True:
+        for spoke in range(6 * ring + 1):
+            angle = GOLDEN_ANGLE * len(centres) + 2 * np.pi * spoke / (6 * ring + 1)
+            at_x = x + RING_STEP * ring * np.cos(angle) * RING_ASPECT
+            at_y = y + RING_STEP * ring * np.sin(angle)
+            for _ in range(len(centres)):  # The disc that was in the way last is tried first.
+                across, up = at_x - centres[other, 0], at_y - centres[other, 1]
+                if across * across + up * up < (room + radii[other]) ** 2:
+                    break
+                other = other + 1 if other + 1 < len(centres) else 0
+            else:
+                return at_x, at_y
+        ring += 1
 
 
 @kernel
