@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -34,28 +35,30 @@ main()
 
 
 @contextmanager
-def dashboard(log, *arguments):
-    """Yields the address and a browser. The server's messages go to the file `log`."""
+def chromium():
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+
+
+@contextmanager
+def server(log, *arguments):
+    """Yields the dashboard's address. The server's messages go to the file `log`."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-c", WATCHED, "dashboard", f"--port={port}", "--no-browser"]
     command += arguments
-    expect.set_options(timeout=PATIENCE)
     with (
         log.open("w") as messages,
-        subprocess.Popen(command, stderr=messages, cwd=log.parent) as server,
+        subprocess.Popen(command, stderr=messages, cwd=log.parent) as process,
     ):
         try:
             while "dashboard is at" not in log.read_text():
-                assert server.poll() is None, log.read_text()
+                assert process.poll() is None, log.read_text()
                 time.sleep(0.1)
-            with sync_playwright() as playwright:
-                yield (
-                    f"http://127.0.0.1:{port}",
-                    playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS),
-                )
+            yield f"http://127.0.0.1:{port}"
         finally:
-            server.kill()
+            process.kill()
 
 
 class Tab:
@@ -102,6 +105,10 @@ class Tab:
             self.press(label)
         download.value.save_as(download.value.suggested_filename)
         return download.value.suggested_filename
+
+    @property
+    def link(self):
+        return dict(parse_qsl(urlsplit(self.page.url).query))
 
     @property
     def period(self):

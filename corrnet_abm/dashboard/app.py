@@ -1,6 +1,5 @@
 """The Solara page. It is rendered once for each browser tab, so each has a model of its own."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import matplotlib as mpl
@@ -17,11 +16,7 @@ def Page() -> None:
     _keep_plain_chart_settings()
     link = solara.use_router().search or ""
     screen = solara.use_memo(lambda: Screen(LAUNCHED[0], link), [])
-
-    def stop_on_close() -> Callable[[], None]:
-        return screen.tab.close
-
-    solara.use_effect(stop_on_close, [])
+    solara.use_effect(lambda: screen.tab.close, [])  # Solara calls what it returns on closing.
     with solara.Div():
         solara.Title("corrnet")
         solara.Style(TEMPLATES / "report.css")

@@ -106,8 +106,8 @@ function networkCanvas(el, select) {
     const [flows, paid] = [scene.flows.filter((row) => !row[4]), scene.flows.filter((row) => row[4])];
     layer(pen, scene.discs, disc, PALE);
     layer(pen, scene.discs.filter((row) => row[3]), disc, frame.truth ? LIVE : PAYING);
-    layer(pen, scene.links, (row) => curve(pen, ends(row)), frame.truth ? VERMILION + "66" : PURPLE + "55", Math.max(0.16 * scale, 0.6));
-    layer(pen, flows, (row) => curve(pen, ends(row)), GREY + "38", 0.7);
+    layer(pen, scene.links, (row) => curve(pen, ends(row)), frame.truth ? VERMILION + "88" : PURPLE + "70", Math.max(0.16 * scale, 0.6));
+    layer(pen, flows, (row) => curve(pen, ends(row)), GREY + "2c", 0.7);
     layer(pen, paid, (row) => curve(pen, ends(row)), GREEN + "99", 1);
     if (!frame.truth) layer(pen, scene.discs, ([x, y]) => polygon(pen, ...place(x, y), Math.max(0.4 * scale, 1), SQUARE), INK);
     coins = paid.map((row, at) => ({ ends: ends(row), lag: at * 0.618, size: Math.min(Math.max(Math.log10(row[4]) * 0.12 * scale, 1.2), 5) }));
@@ -143,7 +143,7 @@ function networkCanvas(el, select) {
     if (!el.clientWidth) return;
     if (isStale) draw();
     coinPen.clearRect(0, 0, overlay.width, overlay.height);
-    const share = (coin) => (isStill ? 0.5 : (time / TRIP_MILLISECONDS + coin.lag) % 1);
+    const share = (coin) => ((isStill ? 0 : time / TRIP_MILLISECONDS) + coin.lag) % 1;
     layer(coinPen, coins, (coin) => circle(coinPen, ...along(coin.ends, share(coin)), coin.size), GREEN);
     if (isStale || (coins.length && !isStill)) animation = requestAnimationFrame(animate);
   }

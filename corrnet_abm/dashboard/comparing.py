@@ -23,7 +23,7 @@ SHOWN = {
     "recidivists": ("Recidivists", "people"),
     "honest_investigated": ("Honest people investigated", "investigations"),
 }
-CHART_SIZE = (4.9, 2.7)  # inches
+CHART_SIZE = (4.5, 2.5)  # inches
 REDRAW_SECONDS = 1.5
 
 

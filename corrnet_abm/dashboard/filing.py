@@ -38,7 +38,7 @@ class Filing:
     def of(cls, files: Sequence[Upload]) -> Self:
         if not files:  # The page sends none when they are too large.
             raise InputError(
-                f"The page takes up to {MAX_UPLOAD_BYTES / 1e6:.0f} MB. Use corrnet detect for more."
+                f"The page takes up to {MAX_UPLOAD_BYTES / 1e6:.0f} MB. corrnet detect takes more."
             )
         return cls(tuple(files))
 

@@ -17,7 +17,7 @@ from corrnet_abm.scenario.parameters import keys_with
 from corrnet_abm.simulation.memory import estimated_bytes
 from corrnet_abm.simulation.oracle import ORACLE
 
-MAX_PEOPLE, MAX_MEGABYTES = 30_000, 1500
+MAX_PEOPLE, MAX_MEGABYTES = 30_000, 2000
 
 
 @dataclass(frozen=True)

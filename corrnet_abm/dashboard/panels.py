@@ -25,7 +25,7 @@ from corrnet_abm.report.run_page import GROWTH_CHARTS, growth_chart, precision_a
 from corrnet_abm.report.study_pages import transition_chart
 from corrnet_abm.scenario.parameters import Growth, Scenario
 
-SIDE_CHART = (3.7, 1.9)  # inches
+SIDE_CHART, TALL_CHART = (3.7, 1.9), (3.7, 2.7)  # inches
 CHART_SECONDS = 0.8  # During play, charts are drawn only this often.
 TOP_ROWS = 10
 
@@ -103,7 +103,7 @@ def _detect(now: Trial, request: Request) -> Parts:
         charts = precision_and_recall({settings.detector: hits}, budget, SIDE_CHART)
     if detection.ranker:
         charts.append(information_chart(detection.ranking, SIDE_CHART))
-    top = detection.ranking.head(min(budget, TOP_ROWS))
+    top = detection.ranked.head(min(budget, TOP_ROWS))
     yield _charts(charts) + render("panels", "ranking", top)
 
 
@@ -134,7 +134,7 @@ def _person(now: Trial, request: Request) -> Parts:
     ranks = dict.fromkeys(DETECTORS, "…")
     yield known + render("panels", "ranks", {} if request.playing else ranks)
     for name in () if request.playing else reversed(DETECTORS):  # The slowest are listed first.
-        rank = now.detection(name).ranking.set_index("agent")["rank"].get(agent)
+        rank = now.detection(name).ranked.set_index("agent")["rank"].get(agent)
         ranks[name] = f"{rank:,}" if rank else "unranked"
         yield known + render("panels", "ranks", ranks)
 
@@ -159,7 +159,7 @@ def _transition_chart(growth: Growth) -> str:
     if not (transition := _rough_transition(growth.model_copy(update={"recidivism_rate": 0}))):
         return ""
     here = replace(transition, scenario=Scenario(growth=growth))
-    return _charts([transition_chart(here, SIDE_CHART)])
+    return _charts([transition_chart(here, TALL_CHART)])
 
 
 @lru_cache(maxsize=32)

@@ -46,7 +46,7 @@ function render({ model, el }) {
   el.classList.add("corrnet");
   el.innerHTML = SKELETON;
   let sent = model.get("facts").answered;
-  let held, dragged, stepTimer, linkTimer; // `held` is the control that the user is still changing.
+  let held, dragged, stepTimer; // `held` is the control that the user is still changing.
 
   function propose(name, text, files = [], buffers = []) {
     el.dataset.busy = true;
@@ -54,6 +54,7 @@ function render({ model, el }) {
   }
 
   async function upload(input) {
+    el.dataset.busy = true;
     const size = [...input.files].reduce((sum, file) => sum + file.size, 0);
     const files = size <= model.get("facts").uploadLimit ? [...input.files] : [];
     const buffers = await Promise.all(files.map((file) => file.arrayBuffer()));
@@ -67,8 +68,8 @@ function render({ model, el }) {
     Object.assign(el.dataset, { view: facts.view, busy: facts.busy || !isAnswered });
     const isInUse = (control) => control === dragged || control === held || (dragged && control.name === dragged.name);
     if (isAnswered) el.querySelectorAll("input, select").forEach((control) => isInUse(control) || restore(control));
-    clearTimeout(linkTimer); // Browsers refuse to change the address many times a second.
-    linkTimer = setTimeout(() => history.replaceState(history.state, "", facts.link), 150);
+    // Browsers refuse to change the address many times a second, as play would.
+    if (!facts.playing && location.search !== facts.link) history.replaceState(history.state, "", facts.link);
   }
 
   function show(part) {
@@ -95,6 +96,7 @@ function render({ model, el }) {
   el.onclick = ({ target }) => {
     const button = target.closest("button[name]");
     if (button) propose(button.name, button.value);
+    if (button?.name === "case") el.querySelector(".heading").scrollIntoView({ block: "nearest" });
   };
   el.onpointerdown = ({ target }) => void (dragged = target.type === "range" ? target : null);
   el.oninput = ({ target }) => {

@@ -9,6 +9,7 @@ from corrnet_abm.dashboard.controls import MAX_BUDGET, MAX_PERIODS, Control, spe
 from corrnet_abm.dashboard.launch import Launch, Setup
 from corrnet_abm.detection.detectors import DETECTORS
 
+AUDIT = "all three"  # the methods of `cn.audit`
 BASELINE = "baseline."  # starts the names of the baseline's settings in a link
 # The controls of the fields of `Settings` that are not scenarios.
 CONTROLS = {
@@ -23,7 +24,7 @@ CONTROLS = {
         Control("budget", "Budget", low=1, high=MAX_BUDGET),
         Control("person", "Person"),
         Control("runs", "Paired runs", low=2, high=200),
-        Control.among("method", "Method", DETECTORS),
+        Control.among("method", "Method", [AUDIT, *DETECTORS]),
     )
 }
 
@@ -42,7 +43,7 @@ class Settings:
     budget: int = 40
     person: int = 0  # an id, or 0
     runs: int = 20
-    method: str = "broker"  # for the user's own ledger
+    method: str = AUDIT  # for the user's own ledger
 
     @classmethod
     def read(cls, launch: Launch, texts: Mapping[str, str]) -> Self:

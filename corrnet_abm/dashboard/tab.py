@@ -79,9 +79,9 @@ class Tab:
     def _proposed(self, request: Request, name: str, text: str, files: Sequence[Upload]) -> Request:
         settings, shown = request.settings, self.status.snapshot
 
-        def go_to(period: int, **pace: Any) -> Request:
+        def go_to(period: int, playing: bool = False, stop_at: float = math.inf) -> Request:
             goal = replace(settings, period=min(period, settings.setup.scenario.periods))
-            return replace(request, settings=goal, **{"playing": False, "stop_at": math.inf} | pace)
+            return replace(request, settings=goal, playing=playing, stop_at=stop_at)
 
         match name, text:
             case "drawn", _:
@@ -89,7 +89,7 @@ class Tab:
                 return go_to(settings.period + 1, playing=True) if is_due else request
             case "do", "play":
                 return go_to(settings.period, playing=not shown.has_ended)
-            case "do", "pause":
+            case "do", "pause":  # No scandal is waited for, so the run stops where it is.
                 return go_to(settings.period, stop_at=0)
             case "do", "step":
                 return go_to(settings.period + 1)
@@ -110,9 +110,9 @@ class Tab:
             filing = request.filing.changed(name.removeprefix("read."), text)
             return replace(request, filing=filing, case="")
         new = settings.changed(name, text)
-        if (new.run, new.view) != (settings.run, settings.view):
+        if new.run != settings.run:
             request = go_to(0)
-        return replace(request, settings=new)
+        return replace(request, settings=new, playing=request.playing and new.view == settings.view)
 
     def _update(self, **changes: Any) -> None:
         self.status = self.status._replace(**changes)

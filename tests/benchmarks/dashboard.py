@@ -8,15 +8,14 @@ from pathlib import Path
 import mesa
 from matplotlib.figure import Figure
 from mesa.discrete_space import CellAgent, Network
-from playwright.sync_api import expect
 
 import corrnet_abm as cn
 from tests.benchmarks.timing import at_most, faster, seconds, spell
-from tests.browser import Tab, dashboard
+from tests.browser import Tab, chromium, server
 
 # From a click on Step to the frame after the network has been drawn and the charts have changed.
 TIME_A_STEP = """async () => {
-  const [canvas, panel] = [".network canvas", ".panel"].map((s) => document.querySelector(s));
+  const [canvas, panel] = [".network canvas", ".details"].map((s) => document.querySelector(s));
   const [period, charts, started] = [canvas.dataset.period, panel.innerHTML, performance.now()];
   [...document.querySelectorAll("button")].find((b) => b.textContent.trim() === "Step").click();
   while (canvas.dataset.period === period || panel.innerHTML === charts)
@@ -29,7 +28,8 @@ TIME_A_STEP = """async () => {
 def redraw():
     with (
         tempfile.TemporaryDirectory() as folder,
-        dashboard(Path(folder, "log")) as (address, browser),
+        server(Path(folder, "log")) as address,
+        chromium() as browser,
     ):
         (small, few), (large, many) = (
             _step_seconds(browser, address, count) for count in (100, 1000)
@@ -46,18 +46,11 @@ def redraw():
 
 
 def _step_seconds(browser, address, scandals):
-    tab = Tab(browser.new_page(viewport={"width": 1366, "height": 768}), address)
-    tab.choose("Scenario", "published")
-    tab.press("More parameters")
-    tab.page.get_by_label("growth.size_scale").wait_for()
-    tab.type("growth.scandals", scandals)
-    expect(tab.page.locator(".scandals .value")).to_have_text(str(scandals))
-    tab.press("Fewer parameters")
-    tab.press("Play")
-    tab.passes(99)
-    tab.press("Pause")
-    tab.page.wait_for_timeout(1000)
-    times = [tab.page.evaluate(TIME_A_STEP) for _ in range(7)]
+    link = f"{address}/?scenario=published&growth.scandals={scandals}&period=100"
+    tab, times = Tab(browser.new_page(viewport={"width": 1366, "height": 768}), link), []
+    for _ in range(7):
+        times.append(tab.page.evaluate(TIME_A_STEP))
+        tab.rests()
     people = len(tab.spots)
     tab.page.close()
     return statistics.median(times), people
