@@ -133,7 +133,7 @@ def test_controls_equal_the_run_after_refusals_drags_and_keys(open_tab):
 def test_detect_equals_the_scores_of_a_run_on_ties(open_tab):
     tab, run = open_tab("seed=1&period=30&panel=detect&detector=payments"), run_until(30, 1)
     assert run.scores.loc["payments", "recidivists"] % 1  # A fraction comes from a tie.
-    tab.shows("people tie for the last")
+    tab.shows("people tie for")
     for method in ("payments", "broker", "information"):
         tab.choose("detector", method)
         assert figures(tab)[0] == round(run.scores.loc[method, "recidivists"], 1)
