@@ -4,6 +4,7 @@ const [BLUE, VERMILION, PURPLE, GREEN, GREY, INK] = ["#0072B2", "#D55E00", "#a84
 const [PALE, LIVE, PAYING] = ["#e9edf1", "#fcebc0", "#d5f1e8"];
 const STRIP = 44; // pixels at the foot, for picks who are not drawn above it
 const TRIP_MILLISECONDS = 1400; // that a coin takes from payer to payee
+const BEND = 0.24;
 const DIAMOND = [[0, 1], [1, 0], [0, -1], [-1, 0]];
 const SQUARE = [[1, 1], [1, -1], [-1, -1], [-1, 1]];
 const CROSS = [[1, 1], [-1, -1], [0, 0], [1, -1], [-1, 1], [0, 0]];
@@ -34,27 +35,27 @@ function polygon(pen, x, y, radius, corners) {
   pen.closePath();
 }
 
-// The point at `t`, from 0 to 1, on a slightly bent line. At 0.5, twice the bend gives its control point.
-function along([x0, y0, x1, y1], t, bend = 0.24) {
+// The point at `t`, from 0 to 1, on a slightly bent line.
+function along([x0, y0, x1, y1], t, bend = BEND) {
   const out = bend * t * (1 - t);
   return [x0 + t * (x1 - x0) + out * (y1 - y0), y0 + t * (y1 - y0) - out * (x1 - x0)];
 }
 
 function curve(pen, ends) {
   pen.moveTo(ends[0], ends[1]);
-  pen.quadraticCurveTo(...along(ends, 0.5, 0.48), ends[2], ends[3]);
+  pen.quadraticCurveTo(...along(ends, 0.5, 2 * BEND), ends[2], ends[3]);
 }
 
 function drawPeople(pen, people, truth) {
   const having = (mask, bits) => people.filter((s) => (s.marks & mask) === bits);
   const dot = (s) => circle(pen, s.x, s.y, s.size);
-  const ring = (s) => circle(pen, s.x, s.y, s.size + 2.2);
+  const ring = (s) => circle(pen, s.x, s.y, s.size + 2);
   const square = (s) => polygon(pen, s.x, s.y, s.size + 2.5, SQUARE);
   layer(pen, having(IN_SEVERAL, 0), dot, GREY);
   layer(pen, having(IN_SEVERAL | HUB, IN_SEVERAL), dot, truth ? VERMILION : PURPLE);
   layer(pen, having(HUB, HUB), (s) => polygon(pen, s.x, s.y, 1.5 * s.size, DIAMOND), VERMILION);
   layer(pen, having(CONVICTED, CONVICTED), (s) => polygon(pen, s.x, s.y, s.size + 1, CROSS), INK, 1.2);
-  layer(pen, having(PICKED | IN_SEVERAL, PICKED | IN_SEVERAL), ring, BLUE, 1.6);
+  layer(pen, having(PICKED | IN_SEVERAL, PICKED | IN_SEVERAL), ring, BLUE, 1.4);
   layer(pen, having(PICKED | IN_SEVERAL, PICKED), truth ? square : ring, truth ? INK : BLUE, 1.4);
 }
 
@@ -85,11 +86,11 @@ function networkCanvas(el, select) {
   // Move the camera a little towards the fit, unless there is too much to draw for that.
   function aim(width, height) {
     const goal = fit(scene.discs, width, height);
-    const isNear = !camera || isStill || scene.people.length > 2000 || goal.every((x, at) => Math.abs(x - camera[at]) < 0.02);
-    camera = isNear ? goal : camera.map((x, at) => x + 0.25 * (goal[at] - x));
-    isStale = !isNear;
-    const scale = camera[0] * view.zoom;
-    const place = (x, y) => [(x - camera[1]) * scale + width / 2 + view.x, (y - camera[2]) * scale + height / 2 + view.y];
+    const isNear = !camera || !scene.discs.length || isStill || scene.people.length > 2000 || goal.every((x, at) => Math.abs(x - camera[at]) < 0.02);
+    const now = isNear ? goal : camera.map((x, at) => x + 0.25 * (goal[at] - x));
+    [camera, isStale] = [scene.discs.length ? now : null, !isNear];
+    const scale = now[0] * view.zoom;
+    const place = (x, y) => [(x - now[1]) * scale + width / 2 + view.x, (y - now[2]) * scale + height / 2 + view.y];
     return { scale, place, ends: ([x0, y0, x1, y1]) => [...place(x0, y0), ...place(x1, y1)] };
   }
 
@@ -112,7 +113,7 @@ function networkCanvas(el, select) {
     if (!frame.truth) layer(pen, scene.discs, ([x, y]) => polygon(pen, ...place(x, y), Math.max(0.4 * scale, 1), SQUARE), INK);
     coins = paid.map((row, at) => ({ ends: ends(row), lag: at * 0.618, size: Math.min(Math.max(Math.log10(row[4]) * 0.12 * scale, 1.2), 5) }));
     spots = scene.people.map(([x, y, id, marks]) => {
-      const size = marks & IN_SEVERAL ? Math.max(0.75 * scale, 2) : Math.max((frame.truth ? 0.5 : 0.42) * scale, 0.9);
+      const size = marks & IN_SEVERAL ? Math.max(0.62 * scale, 1.8) : Math.max((frame.truth ? 0.45 : 0.4) * scale, 0.9);
       const [left, top] = place(x, y);
       return { id, x: left, y: top, place: [x, y], size, marks: marks + PICKED * picks.has(id) };
     });
@@ -153,6 +154,12 @@ function networkCanvas(el, select) {
     if (scene) animation ??= requestAnimationFrame(animate);
   }
 
+  function recentre() {
+    camera = null;
+    Object.assign(view, { zoom: 1, x: 0, y: 0 });
+    redraw();
+  }
+
   function spotAt({ offsetX, offsetY }) {
     const distance = (s) => Math.hypot(s.x - offsetX, s.y - offsetY);
     return spots.filter((s) => distance(s) < s.size + 6).sort((a, b) => distance(a) - distance(b))[0];
@@ -189,7 +196,7 @@ function networkCanvas(el, select) {
   };
   canvas.onpointercancel = () => (drag = null);
   canvas.onpointerleave = () => (tip.hidden = true);
-  refit.onclick = () => (Object.assign(view, { zoom: 1, x: 0, y: 0 }), redraw());
+  refit.onclick = recentre;
   const resizing = new ResizeObserver(redraw);
   resizing.observe(el);
 
@@ -197,7 +204,7 @@ function networkCanvas(el, select) {
     show(newFrame, newFacts) {
       const marks = `${newFacts.person} ${newFacts.picks}`;
       if (newFrame === frame && marks === marked) return;
-      if (!newFrame.period) (camera = null), Object.assign(view, { zoom: 1, x: 0, y: 0 });
+      if (!newFrame.period) recentre();
       [frame, facts, marked, tip.hidden] = [newFrame, newFacts, marks, true];
       scene = { discs: rows(frame.discs, 4), people: rows(frame.people, 4), links: rows(frame.links, 4), flows: rows(frame.flows, 5) };
       redraw();

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from corrnet_abm.compiled import Bools, Ints
+from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.detection.detectors import Detection
 from corrnet_abm.network.network import Network
 from corrnet_abm.report.layout import Layout, lay_out_in_order
@@ -54,7 +54,7 @@ class SchemeFrames:
         flows = _flows(schemes.sums, members.index, network, layout, period)
         return facts | _groups(network, layout, marks, live) | flows
 
-    def _former_centres(self, members: pd.Series) -> Any:
+    def _former_centres(self, members: pd.Series) -> Floats:
         """By scheme: where one with mostly the same members was last drawn, or NaN."""
         schemes_of: dict[int, list[int]] = {}
         for at, agents in enumerate(self._members):

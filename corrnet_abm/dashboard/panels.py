@@ -35,7 +35,7 @@ type Parts = Iterator[str]
 
 def job(simulation: Simulation, request: Request) -> Job:
     settings, now = request.settings, simulation.now
-    yield {}
+    yield {}  # A request that is stale by now needs no frame.
     frame = simulation.frame(settings.truth)
     news = simulation.progress() | {"frame": frame}
     if settings.panel == "detect" and now.model.period:
@@ -43,11 +43,11 @@ def job(simulation: Simulation, request: Request) -> Job:
     parts = PANELS[settings.panel](now, request)
     yield {"picks": ()} | news | {"summary": next(parts)}
     if not request.playing or time.monotonic() > simulation.charted_at + CHART_SECONDS:
-        details = ""
-        for details in parts:
-            simulation.charted_at = time.monotonic()
-            yield {"details": details}
+        details = next(parts, "")
+        simulation.charted_at = time.monotonic()
         yield {"details": details}
+        for details in parts:
+            yield {"details": details}
 
 
 def _live(now: Trial, request: Request) -> Parts:
@@ -63,10 +63,8 @@ def _live(now: Trial, request: Request) -> Parts:
         series = now.series.reindex(range(1, now.scenario.periods + 1))
         charts = _charts([growth_chart(series, name, SIDE_CHART) for name in GROWTH_CHARTS])
     if request.settings.launch.world.is_built_in:
-        growth = now.scenario.growth
-        yield charts + _transition_chart(growth)
-    else:
-        yield charts
+        charts += _transition_chart(now.scenario.growth)
+    yield charts
 
 
 def _live_ledger(now: Trial) -> Parts:
@@ -139,7 +137,7 @@ def _person(now: Trial, request: Request) -> Parts:
         yield known + render("panels", "ranks", ranks)
 
 
-def _schemes_of(now: Trial, agent: int) -> Any:
+def _schemes_of(now: Trial, agent: int) -> list[Any]:
     schemes = now.detection("broker").schemes
     return list(schemes.memberships.query(f"agent == {agent}").itertuples()) if schemes else []
 

@@ -21,7 +21,8 @@ SOLARA_SETTINGS = {
     "SOLARA_ASSETS_PROXY": "True",
     # Solara fetches from here any asset that it lacks. This address cannot be fetched.
     "SOLARA_ASSETS_CDN": "offline:",
-    "SOLARA_KERNEL_CULL_TIMEOUT": "2m",
+    # A tab that closes says so. One that crashes, or loses its connection, is given this long.
+    "SOLARA_KERNEL_CULL_TIMEOUT": "30s",
     "SOLARA_THEME_SHOW_BANNER": "False",
     "SOLARA_THEME_LOADER": "plain",
     "SOLARA_THEME_TITLE": "corrnet",

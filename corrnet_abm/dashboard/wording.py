@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
 
 from corrnet_abm.dashboard.controls import spell
 from corrnet_abm.errors import InputError, counted, reworded
@@ -33,22 +32,18 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.globals |= {"counted": counted}
 _TEMPLATES.filters |= {
     "spell": spell,
-    "table": lambda frame: Markup(to_html(frame)),
+    "table": to_html,
     "number": lambda value: f"{round(value, 1):,}".removesuffix(".0"),
 }
 
 
 def render(template: str, macro: str, *arguments: Any, **keywords: Any) -> str:
-    """HTML from a macro in `templates/`. Everything that it is given is escaped."""
+    """HTML from a macro in `templates/`. Text is escaped, unless it is marked `safe` there."""
     module = _TEMPLATES.get_template(f"{template}.html").module
     return str(getattr(module, macro)(*arguments, **keywords))
 
 
-def in_own_words(message: str) -> str:
-    return reworded(message, {option: f"[{label}]" for option, label in LABELS.items()})
-
-
 def explain(error: BaseException) -> str:
     if isinstance(error, InputError):
-        return in_own_words(str(error))
+        return reworded(str(error), {option: f"[{label}]" for option, label in LABELS.items()})
     return f"That failed. {type(error).__name__}: {error}"

@@ -46,7 +46,7 @@ def redraw():
 
 
 def _step_seconds(browser, address, scandals):
-    link = f"{address}/?scenario=published&growth.scandals={scandals}&period=100"
+    link = f"{address}/?scenario=published&growth.scandals={scandals}&seed=1&period=100"
     tab, times = Tab(browser.new_page(viewport={"width": 1366, "height": 768}), link), []
     for _ in range(7):
         times.append(tab.page.evaluate(TIME_A_STEP))

@@ -6,6 +6,7 @@ import pytest
 from scipy.spatial.distance import pdist
 
 import corrnet_abm as cn
+from corrnet_abm.dashboard.exports import command
 from corrnet_abm.dashboard.launch import Launch
 from corrnet_abm.dashboard.settings import Settings
 from corrnet_abm.dashboard.tab import Tab
@@ -23,6 +24,14 @@ def test_a_link_gives_the_same_settings():
     assert again == settings
     assert again.baseline.scenario == cn.load_scenario("spain", {"periods": 60})
     assert again.setup.scenario.enforcement.budget == again.budget == 7
+
+
+def test_the_command_starts_as_the_dashboard_did(monkeypatch):
+    settings = Settings.read(LAUNCH, {"period": "120"})
+    monkeypatch.delenv("UV", raising=False)
+    assert " ".join(command(settings)) == "corrnet run brazil --seed 0 --budget 40"
+    monkeypatch.setenv("UV", "uv")
+    assert command(settings)[:3] == ["uv", "run", "corrnet"]
 
 
 @pytest.mark.parametrize(
