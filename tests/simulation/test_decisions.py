@@ -154,6 +154,16 @@ def test_news_reaches_the_person_and_their_co_offenders(small):
     assert heard == [(each, 48, agent, True) for each in near]
 
 
+def test_news_of_a_front_man_reaches_the_person_behind(small):
+    usual = run_of(small)
+    behind, front = usual.memberships.offenders[0], usual.truth().query("scandals == 0").index[0]
+    model = run_of(
+        small, terms=lambda self, _: cn.Terms(front_man=front if self.unique_id == behind else None)
+    )
+    model.investigate(front)
+    assert {person.unique_id for person in model.people if person.heard} == {behind, front}
+
+
 @pytest.mark.parametrize("decision", ["accepts", "stays", "terms"])
 def test_a_decision_that_returns_nothing_is_refused(small, decision):
     with pytest.raises(cn.InputError, match=decision):

@@ -111,6 +111,13 @@ def test_scandals_skip_periods_pay_late_and_round_as_lawful_payers_do(unfiltered
     assert shares[0] == pytest.approx(shares[1], abs=0.08)
 
 
+def test_a_scandals_life_takes_every_length_from_the_least_to_the_most(small):
+    model = cn.Trial(
+        cn.load_scenario(small, {"flows.min_duration": 3, "flows.max_duration": 5}), 1
+    ).model
+    assert {scandal.closed - scandal.opened + 1 for scandal in model.scandals} == {3, 4, 5}
+
+
 def test_a_scandals_take_persists_and_its_organiser_keeps_double():
     model = run("published", growth={"scandals": 600}, everyday={"payments_per_person": 0})
     kept = net_cents(model.payments().query("illicit"), "scandal", "period")

@@ -3,13 +3,12 @@
 from math import lgamma
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.special import betaln
 
 from corrnet_abm.compiled import Floats, Ints, kernel
 from corrnet_abm.detection.broker.timing.groups import MEMBERSHIP_COST, SPELLS, Groups
 from corrnet_abm.detection.broker.timing.ties import CONTACTS, END, START, TIE
+from corrnet_abm.graphs import find_root
 
 # Each of a person's groups is compared with this many that follow it in time, so that the work
 # stays linear however busy someone is.
@@ -18,21 +17,21 @@ NEIGHBOURS = 4
 
 def merge(groups: Groups) -> Groups:
     """Join groups that share a person and one window explains, in waves, the surest first."""
+    first, second, share = _neighbouring_groups(groups)
     for patience in (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, *[1.0] * 30):
-        first, second, allowance = _neighbouring_groups(groups)
-        loss = merge_losses(groups.table, first, second)
-        share = np.round(loss / (allowance + groups.ties.window_cost), 9)
         willing = share <= patience
         if willing.any():
             label = _join_best(len(groups.table), first[willing], second[willing], share[willing])
             groups = Groups.labelled(groups.ties, groups.spells, label[groups.group])
+            first, second, share = _neighbouring_groups(groups)
         elif patience == 1 or not (share <= 1).any():
             break
     return groups
 
 
 def _neighbouring_groups(groups: Groups) -> tuple[Ints, Ints, Floats]:
-    """Pairs of groups that share people, and what it costs to keep those people in both."""
+    """Pairs of groups that share people. For each pair, the evidence that a merger would lose, as
+    a share of what it costs to keep those people in both."""
     person, group, load = groups.memberships[:3]
     start, end = groups.table[group, START], groups.table[group, END]
     order = np.lexsort((groups.table[group, CONTACTS], start, start + end, person))
@@ -43,17 +42,26 @@ def _neighbouring_groups(groups: Groups) -> tuple[Ints, Ints, Floats]:
     # Someone with many ties can be split in many ways, and one of them will look good by chance.
     ways = -betaln(load[left], load[right])
     low, high = np.minimum(group[left], group[right]), np.maximum(group[left], group[right])
-    keys, pair = np.unique(low << 32 | high, return_inverse=True)
-    return keys >> 32, keys & 0xFFFFFFFF, np.bincount(pair, MEMBERSHIP_COST + ways).astype(float)
+    keys, pair = np.unique(low * len(groups.table) + high, return_inverse=True)
+    first, second = np.divmod(keys, len(groups.table))
+    cost = np.bincount(pair, MEMBERSHIP_COST + ways) + groups.ties.window_cost
+    return first, second, np.round(merge_losses(groups.table, first, second) / cost, 9)
 
 
+@kernel
 def _join_best(size: int, first: Ints, second: Ints, loss: Floats) -> Ints:
     """Labels that join the pairs in which each group is the other's best match."""
-    best = np.full(size, np.inf)
-    np.minimum.at(best, np.append(first, second), np.append(loss, loss))
-    mutual = (loss == best[first]) & (loss == best[second]) | (loss <= 0)
-    links = coo_array((np.ones(mutual.sum()), (first[mutual], second[mutual])), (size, size))
-    return np.asarray(connected_components(links, directed=False)[1], np.int64)
+    best, label = np.full(size, np.inf), np.arange(size)
+    for pair in range(len(loss)):
+        for group in (first[pair], second[pair]):
+            best[group] = min(best[group], loss[pair])
+    for pair in range(len(loss)):
+        if loss[pair] <= 0 or best[first[pair]] == loss[pair] == best[second[pair]]:
+            one, other = find_root(label, first[pair]), find_root(label, second[pair])
+            label[max(one, other)] = min(one, other)
+    for group in range(size):
+        label[group] = find_root(label, group)
+    return label
 
 
 @kernel
