@@ -66,7 +66,7 @@ class Tab:
                 new = self._proposed(old, name, text, files)
             except InputError as error:
                 new, problem = old, explain(error)
-            if new == old:
+            if new == old:  # The worker then goes on undisturbed.
                 new = old
             self._update(
                 request=new,
@@ -134,7 +134,7 @@ class Tab:
                     self._finish(request)
             except (Exception, SystemExit) as error:  # A user's model may raise anything.
                 self._simulation = None
-                self._fail(self.status.request if order else request, explain(error))
+                self._fail(request, explain(error), was_download=bool(order))
 
     def _job(self, request: Request) -> Job:
         if request.settings.view == "compare":
@@ -189,9 +189,11 @@ class Tab:
             if self._is_open and self.status.request is request:
                 self._update(is_busy=bool(self._orders))
 
-    def _fail(self, request: Request, problem: str) -> None:
-        """Stop at the last period that was shown."""
+    def _fail(self, request: Request, problem: str, was_download: bool) -> None:
+        """Work goes on after a failed download. Other work stops at the last period shown."""
         with self._changed:
-            if self._is_open and self.status.request is request:
+            if self._is_open and was_download:
+                self._update(problem=problem)
+            elif self._is_open and self.status.request is request:
                 self._update(problem=problem, is_busy=bool(self._orders))
                 self._arrive(request, self.status.snapshot.period, has_ended=True)

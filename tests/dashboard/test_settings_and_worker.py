@@ -82,6 +82,27 @@ def test_work_stops_when_it_is_no_longer_wanted(link, ending):
     assert len(steps) == 1 and not tab.worker.is_alive()
 
 
+def test_a_comparison_goes_on_after_a_refused_download():
+    idle, ordered = threading.Event(), threading.Event()
+
+    class Held(cn.CorruptionModel):
+        def step(self):
+            ordered.wait()
+            super().step()
+
+    launch, link = (
+        Launch.of("brazil", World(Held)),
+        "view=compare&runs=2&periods=9&baseline.periods=6",
+    )
+    tab = Tab(launch, link, lambda status: status.is_busy or idle.set(), print)
+    tab.hear("download", "report", 1)
+    ordered.set()
+    assert idle.wait(90)
+    tab.close()
+    assert "at least two paired runs" in tab.status.problem
+    assert "2 of 2 paired runs" in tab.status.snapshot.sheet
+
+
 def test_a_growing_layout_owes_nothing_to_later_scandals():
     def lay_out(network):
         return lay_out_in_order(network, np.full((network.n_scandals, 2), np.nan))
