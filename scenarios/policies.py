@@ -16,6 +16,7 @@ FIGURES = "runs/figures" if QUICK else "docs/figures"
 BASE = cn.load_scenario(
     "brazil", {"growth.scandals": 12, "enforcement.interval": 50} if QUICK else {}
 )
+DETERRED = {"behaviour.deterrence": 0.5}
 CRITICAL = cn.critical("brazil", 10 if QUICK else 1000, sizes=[]).critical_rate
 print(f"The critical rate is {CRITICAL:.3f}.")
 
@@ -102,11 +103,18 @@ for (row, column), rate in pd.DataFrame(table.to_numpy()).stack().items():
         column, row, f"{rate:.3f}", ha="center", va="center", color=ink, weight=weight
     )
 charts.save(chart, f"{FIGURES}/policies-map.svg")
+BEYOND_THE_MAP = {
+    "320 once a year": audits(budget=320),
+    "40 each quarter": audits(budget=40, interval=3),
+    "80 each quarter": audits(budget=80, interval=3),
+    "80 a year, and no offender stands in": audits(budget=80, replacement=0),
+}
+for name, settings in list(BEYOND_THE_MAP.items())[: 1 if QUICK else None]:
+    print(name, interval(runs(settings | DETERRED, 30)["rate"], places=3), sep=" | ", flush=True)
 
 print(
     "\n2. Money saved (%) without and with a deterrence of 0.5, and the part that deterrence adds"
 )
-DETERRED = {"behaviour.deterrence": 0.5}
 for name in ("random", "broker", "live schemes"):
     calm, afraid = (runs(policies[name] | extra, 60) for extra in ({}, DETERRED))
     figures = saved(NO_AUDITS, calm), saved(NO_AUDITS, afraid), saved(calm, afraid)
