@@ -24,6 +24,7 @@ chart = charts.lines(
     "Share of people in a component, 1,000 scandals",
     {"largest": curve, "second": curve["second_fraction"]},
     "recidivism rate",
+    ylabel="share of people",
     marks={"critical": transition.critical_rate},
     share=True,
 )
@@ -57,7 +58,11 @@ print("\nGiant component after removals:")
 print(runs.loc[[0, 10, 20, 40]].pivot_table("mean", "order", "removed").round(3))
 curves = dict(list(runs.groupby("order", sort=False)))
 chart = charts.lines(
-    "Giant component of brazil, as people are removed", curves, "people removed", share=True
+    "Giant component of brazil, as people are removed",
+    curves,
+    "people removed",
+    ylabel="share of offenders",
+    share=True,
 )
 charts.save(chart, f"{FIGURES}/dismantling.svg")
 

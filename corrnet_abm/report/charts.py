@@ -1,6 +1,7 @@
 """The kinds of chart that reports and the dashboard use. Each is a Matplotlib figure."""
 
 from collections.abc import Mapping
+from textwrap import shorten
 
 import matplotlib as mpl
 import numpy as np
@@ -87,7 +88,7 @@ def lines(
     handles = list(axes.lines)
     _mark_places(axes, marks or {})
     number_axes(axes, log, y_ticks=6 if size[1] > 2 else 3)
-    _name_axes(axes, xlabel, ylabel or title)
+    _name_axes(axes, xlabel, ylabel or shorten(title, 30, placeholder="…"))
     if share:
         axes.set_ylim(0, 1.03)
     axes.grid(axis="y")

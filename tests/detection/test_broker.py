@@ -7,6 +7,7 @@ from scipy import integrate
 
 import corrnet_abm as cn
 from corrnet_abm.detection.broker.ordinary import first_names
+from corrnet_abm.detection.broker.scores import _leads
 from corrnet_abm.detection.broker.timing import ties
 from corrnet_abm.report.saving import page_of
 from tests.lookalike_world import lookalike_world, real_background
@@ -123,6 +124,12 @@ def test_a_lead_needs_two_schemes_whose_amounts_move_together():
     assert leads(FIRST, shares(pays("E", "FGX"), range(30, 42), 2)) == ["X"]
     assert leads(FIRST, shares(pays("E", "FGX"), range(30, 42), 2, take=False)) == []
     assert leads(FIRST) == []
+
+
+def test_leads_are_taken_while_the_expected_share_of_mistakes_is_within_a_tenth():
+    # In order of chance, the expected shares are 0, 2.5%, 8.3% and 13.75%.
+    chances = np.array([0.7, 1.0, 0.3, 0.8, 0.95])
+    assert _leads(chances).tolist() == [False, True, False, True, True]
 
 
 def test_two_schemes_at_the_very_same_time_are_mostly_told_apart_by_their_amounts():

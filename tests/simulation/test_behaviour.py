@@ -35,6 +35,7 @@ def trio(seed=0, life=60, **settings):
 def test_perceived_risk_comes_from_co_offenders_and_the_news_and_halves_with_time():
     model, _, member, convict = trio()
     near, far = model.person(member), model.person(50)
+    near.hears(cn.News(1, convict, convicted=False))  # An investigation alone frightens nobody.
     assert deterrence.perceived_risk(near) == 0
     model.convict(convict)
     # The news adds 10 x 1/100 = 0.1 for everyone, and a co-offender's conviction adds 0.25.
@@ -182,6 +183,7 @@ def test_most_is_at_stake_for_the_organisers_of_live_schemes():
     star = [("source", "hub", 900), ("hub", "a", 300), ("hub", "b", 200)]
     chain = [("spring", "first", 700), ("first", "second", 600), ("second", "end", 100)]
     rows = [(period, *link) for period in (10, 11, 12) for link in star + chain]
+    rows += [(period, "lately", "stopped", 5000) for period in (8, 9, 10)]
     rows += [(period, "old", "over", 5000) for period in (1, 2, 3)] + [(12, "once", "only", 9000)]
     stakes = money_at_stake(
         cn.read_ledger(pd.DataFrame(rows, columns=["period", "payer", "payee", "amount"]))
