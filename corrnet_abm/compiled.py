@@ -9,6 +9,7 @@ from zlib import crc32
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 type Ints = NDArray[np.integer[Any]]
@@ -21,12 +22,13 @@ def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     return _compile(function, error_model="numpy")
 
 
-def inlined_kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
-    """A part of another kernel, compiled into it. It may make no arrays of its own.
+def inner_kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
+    """A part of other kernels, which Python would run uncompiled. It may make no arrays of its own.
 
     That spares Numba from counting references to its arguments, which can double a loop's time.
     """
-    return _compile(function, error_model="numpy", _nrt=False, forceinline=True)
+    compile_into_callers = register_jitable(error_model="numpy", _nrt=False, forceinline=True)
+    return cast(Callable[P, R], compile_into_callers(function))
 
 
 def unordered_kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:

@@ -170,4 +170,6 @@ def _add_products(strip: Singles, first: int, vectors: Singles, products: Floats
                 )
             for step, total in enumerate((sum_a, sum_b, sum_c, sum_d)):
                 products[which, at + step] += total
-    products[:, first : first + width] += mirrored
+    for which in range(len(vectors)):
+        for column in range(width):
+            products[which, first + column] += mirrored[which, column]

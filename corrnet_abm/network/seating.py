@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrnet_abm.compiled import Ints, inlined_kernel, kernel
+from corrnet_abm.compiled import Ints, inner_kernel, kernel
 from corrnet_abm.randomness import subkey, uniform, whole
 
 TRIES = 32  # The search for a free person stops after this many, so a seat takes constant time.
@@ -67,7 +67,7 @@ def open_scandals(
     return (counts.one_timers, counts.recidivists, counts.returners), shortfall
 
 
-@inlined_kernel
+@inner_kernel
 def _fill(
     offenders: Offenders,
     counts: Counts,
@@ -90,7 +90,7 @@ def _fill(
     return counts, shortfall
 
 
-@inlined_kernel
+@inner_kernel
 def _seat_newcomers(
     offenders: Offenders, counts: Counts, scandal: int, start: int, stop: int
 ) -> Counts:
@@ -104,7 +104,7 @@ def _seat_newcomers(
     return Counts(listed, counts.recidivists, counts.returners)
 
 
-@inlined_kernel
+@inner_kernel
 def _seat_returners(
     offenders: Offenders, counts: Counts, starts: Ints, scandal: int, due: int, rule: Rule, key: int
 ) -> Counts:
@@ -128,7 +128,7 @@ def _seat_returners(
     return counts
 
 
-@inlined_kernel
+@inner_kernel
 def _stranger(
     offenders: Offenders, counts: Counts, scandal: int, repeats: bool, by_record: bool, draws: int
 ) -> int:
@@ -143,7 +143,7 @@ def _stranger(
     return person
 
 
-@inlined_kernel
+@inner_kernel
 def _draw(people: Ints, count: int, latest_scandal: Ints, scandal: int, key: int) -> int:
     """One of the first `count` of `people`, drawn evenly, who is not in this scandal yet."""
     for attempt in range(TRIES if count else 0):
@@ -153,7 +153,7 @@ def _draw(people: Ints, count: int, latest_scandal: Ints, scandal: int, key: int
     return NOBODY
 
 
-@inlined_kernel
+@inner_kernel
 def _companion(
     offenders: Offenders,
     seats: tuple[int, int],
@@ -178,7 +178,7 @@ def _companion(
     return chosen
 
 
-@inlined_kernel
+@inner_kernel
 def _record_return(offenders: Offenders, counts: Counts, person: int) -> Counts:
     one_timers, recidivists, returners = counts
     if offenders.returns[person] == 0:  # The last one-timer in the list fills the gap they leave.

@@ -5,11 +5,11 @@ from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
-from corrnet_abm.compiled import Floats, Ints, kernel
+from corrnet_abm.compiled import Floats, Ints, inner_kernel, kernel
 from corrnet_abm.detection.broker.evidence import moving_evidence
 from corrnet_abm.detection.broker.growing import MOST_STREAMS, Data
 from corrnet_abm.detection.broker.schemes import Links
-from corrnet_abm.detection.broker.streams import Sums, median
+from corrnet_abm.detection.broker.streams import Streams, Sums, median
 
 STANDING_WEIGHT = 0.15  # for a scheme that neither starts nor ends within the ledger
 # An account's cycle is read from this many of its other streams, and must pass this evidence.
@@ -34,7 +34,7 @@ def discounted(chances: Floats, links: Links, data: Data) -> tuple[Floats, Ints]
         pays + is_paid
     ).T
     programme, accounts = _programmes(loads.sign(), pieces)
-    weights = _own_movement(links.stream, bounds, data) * expit((USUAL_LARGEST - accounts) / 8)
+    weights = _own_movement(links, bounds, data) * expit((USUAL_LARGEST - accounts) / 8)
     return chances * weights / (1 + _others_at_centre(loads, chances) / HABIT), programme
 
 
@@ -73,57 +73,89 @@ def _others_at_centre(loads: csr_array, chances: Floats) -> Floats:
     return others
 
 
-@kernel
-def _own_movement(stream: Ints, bounds: Ints, data: Data) -> Floats:
+def _own_movement(links: Links, bounds: Ints, data: Data) -> Floats:
     """By scheme, from 0 to 1: how far it has a life and a movement of its own."""
-    weights, recorded = np.empty(len(bounds) - 1), np.flatnonzero(data.recorded)
-    for scheme in range(len(weights)):
-        members = stream[bounds[scheme] : bounds[scheme + 1]]
-        first, last = (
-            median(data.streams.first[members].astype(np.float64)),
-            median(data.streams.last[members].astype(np.float64)),
-        )
-        weights[scheme] = 1 / (
-            1 + np.exp(2 * (_cycle_evidence(members, first, last, data) - CYCLE_EVIDENCE))
-        )
-        if first <= recorded[0] + 0.5 and last >= recorded[-1] - 0.5:
-            weights[scheme] *= STANDING_WEIGHT
-    return weights
+    first, last = (
+        _medians(edge[links.stream], links.scheme, bounds)
+        for edge in (data.streams.first, data.streams.last)
+    )
+    cycle = _cycle_evidence(links.stream, bounds, first, last, data)
+    recorded = np.flatnonzero(data.recorded)
+    is_standing = (first <= recorded[0] + 0.5) & (last >= recorded[-1] - 0.5)
+    return np.asarray(
+        expit(2 * (CYCLE_EVIDENCE - cycle)) * np.where(is_standing, STANDING_WEIGHT, 1)
+    )
+
+
+def _medians(values: Ints, scheme: Ints, bounds: Ints) -> Floats:
+    ranked, middle = values[np.lexsort((values, scheme))], bounds[:-1] + bounds[1:]
+    return np.asarray((ranked[middle // 2] + ranked[(middle - 1) // 2]) / 2)
 
 
 @kernel
-def _cycle_evidence(members: Ints, first: float, last: float, data: Data) -> float:
-    """That its central account's other streams move with a scheme too, as in a budget cycle."""
-    streams, periods = data.streams, len(data.recorded)
-    ends = np.concatenate((streams.payer[members], streams.payee[members]))
-    loads = np.array([np.count_nonzero(ends == account) for account in ends])
-    take, strongest = _mean_logs(members, 1, data), -np.inf
-    for account in np.unique(ends[loads == loads.max()]):
-        others = data.accounts.stream[
-            data.accounts.begin[account] : data.accounts.begin[account + 1]
-        ]
-        others = others[:: len(others) // MOST_WITNESSES + 1]
-        # Only streams with another life are witnesses. The rest may be part of the scheme.
-        apart = np.abs(streams.first[others] - first) + np.abs(streams.last[others] - last)
-        others = others[(apart > 3) & np.array([(members != each).all() for each in others])]
-        logs = _mean_logs(others, LEAST_WITNESSES, data)
-        seen = np.flatnonzero(~np.isnan(logs + take))
-        if len(seen):
-            errors = np.abs(logs[seen] - median(logs[seen]))
-            as_sums = Sums(seen, logs[seen], logs[seen], errors, np.zeros(len(seen), np.bool_))
-            strongest = max(
-                strongest, moving_evidence(0, len(seen), as_sums, take, np.empty(periods))
-            )
-    return strongest
+def _cycle_evidence(stream: Ints, bounds: Ints, first: Floats, last: Floats, data: Data) -> Floats:
+    """By scheme: that its central account's other streams move with it, as in a budget cycle."""
+    streams, accounts, periods = data.streams, data.accounts, len(data.recorded)
+    evidence, load = np.zeros(len(first)), np.zeros(len(accounts.begin), np.int64)
+    witnesses = np.zeros(MOST_WITNESSES, np.int64)
+    for scheme in range(len(evidence)):
+        members, heaviest = stream[bounds[scheme] : bounds[scheme + 1]], 0
+        for member in members:
+            for account in (streams.payer[member], streams.payee[member]):
+                load[account] += 1
+                heaviest = max(heaviest, load[account])
+        take, evidence[scheme] = _mean_logs(members, 1, data.streams, data.sums, periods), -np.inf
+        for member in members:
+            for account in (streams.payer[member], streams.payee[member]):
+                if load[account] == heaviest:
+                    life = first[scheme], last[scheme]
+                    chosen = witnesses[: _list_witnesses(account, members, life, data, witnesses)]
+                    logs = _mean_logs(chosen, LEAST_WITNESSES, data.streams, data.sums, periods)
+                    evidence[scheme] = max(evidence[scheme], _moves_with(logs, take))
+                load[account] = 0
+    return evidence
+
+
+@inner_kernel
+def _list_witnesses(
+    account: int, members: Ints, life: tuple[float, float], data: Data, into: Ints
+) -> int:
+    """List an account's streams with another life than a scheme's, since the rest may be part of
+    it. Return how many."""
+    begin, end, count = data.accounts.begin[account], data.accounts.begin[account + 1], 0
+    for other in data.accounts.stream[begin : end : (end - begin) // MOST_WITNESSES + 1]:
+        apart = abs(data.streams.first[other] - life[0]) + abs(data.streams.last[other] - life[1])
+        if apart > 3 and other not in members:
+            into[count], count = other, count + 1
+    return count
 
 
 @kernel
-def _mean_logs(chosen: Ints, least: int, data: Data) -> Floats:
+def _mean_logs(chosen: Ints, least: int, streams: Streams, sums: Sums, periods: int) -> Floats:
     """By period: the mean log sum of these streams, or NaN where fewer than `least` vary."""
-    totals, counts = np.zeros(len(data.recorded)), np.zeros(len(data.recorded))
+    logs, counts = np.zeros(periods), np.zeros(periods)
     for stream in chosen:
-        for at in range(data.streams.begin[stream], data.streams.end[stream]):
-            if not data.sums.is_repeat[at]:
-                totals[data.sums.period[at]] += data.sums.log[at]
-                counts[data.sums.period[at]] += 1
-    return np.where(counts >= least, totals / counts, np.nan)
+        for at in range(streams.begin[stream], streams.end[stream]):
+            if not sums.is_repeat[at]:
+                logs[sums.period[at]] += sums.log[at]
+                counts[sums.period[at]] += 1
+    for period in range(periods):
+        logs[period] = logs[period] / counts[period] if counts[period] >= least else np.nan
+    return logs
+
+
+@kernel
+def _moves_with(logs: Floats, take: Floats) -> float:
+    """`moving_evidence` for logs by period, each of which is NaN where unknown."""
+    size, count = len(logs), 0
+    period, seen, errors = np.zeros(size, np.int64), np.zeros(size), np.zeros(size)
+    for at in range(size):
+        if not np.isnan(logs[at] + take[at]):
+            period[count], seen[count], errors[count], count = at, logs[at], logs[at], count + 1
+    if not count:
+        return -np.inf
+    level = median(errors[:count])
+    for at in range(count):
+        errors[at] = abs(seen[at] - level)
+    as_sums = Sums(period, seen, seen, errors, np.zeros(size, np.bool_))
+    return moving_evidence(0, count, as_sums, take, np.zeros(size))

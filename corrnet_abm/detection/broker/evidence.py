@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrnet_abm.compiled import Bools, Floats, Ints, kernel
+from corrnet_abm.compiled import Bools, Floats, Ints, inner_kernel
 from corrnet_abm.detection.broker.streams import Streams, Sums, median
 
 PACE_WEIGHT = 2.0  # A scheme's usual pace counts as this many streams, beside those that it has.
@@ -30,7 +30,7 @@ class Window(NamedTuple):
     pace: float  # the share of them that pay in a period
 
 
-@kernel
+@inner_kernel
 def timing_evidence(
     stream: int, streams: Streams, sums: Sums, profile: Profile, window: Window, recorded: Bools
 ) -> float:
@@ -54,7 +54,7 @@ def timing_evidence(
     return float(total + np.log(chance_so_far) - streams.lawful_timing[stream])
 
 
-@kernel
+@inner_kernel
 def moving_evidence(begin: int, end: int, sums: Sums, guide: Floats, spare: Floats) -> float:
     """That these sums are steady shares of `guide`, a log by period that is NaN where unknown.
 
@@ -78,7 +78,7 @@ def moving_evidence(begin: int, end: int, sums: Sums, guide: Floats, spare: Floa
     return float(ratio * ((informative if ratio > 0 else count) - 1))
 
 
-@kernel
+@inner_kernel
 def trace_take(profile: Profile, first: int, last: int, guide: Floats) -> None:
     """Fill `guide` with the log of the scheme's hidden take, as its streams show it."""
     for period in range(first, last + 1):
@@ -86,7 +86,7 @@ def trace_take(profile: Profile, first: int, last: int, guide: Floats) -> None:
         guide[period] = profile.movement[period] / (count + SHRINKAGE) if count else np.nan
 
 
-@kernel
+@inner_kernel
 def trace_flow(
     stream: int, account: int, members: Ints, streams: Streams, sums: Sums, guide: Floats
 ) -> bool:

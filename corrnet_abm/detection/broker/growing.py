@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrnet_abm.compiled import Bools, Floats, Ints, kernel
+from corrnet_abm.compiled import Bools, Floats, Ints, inner_kernel, kernel
 from corrnet_abm.detection.broker.evidence import (
     Profile,
     Window,
@@ -63,17 +63,22 @@ class Found(NamedTuple):
     passing: Floats
 
 
-@kernel
 def find_drafts(data: Data) -> Found:
-    """Try each stream as a seed, unless an earlier draft has settled what it is."""
-    count, draft = len(data.streams.payer), _empty_draft(data)
-    is_settled, rows = np.zeros(count, np.bool_), [(0, 0, 0.0, 0.0, 0.0, 0.0)][:0]
+    rows = np.array(_try_seeds(data, _empty_draft(data))).reshape(-1, len(Found._fields))
+    return Found(*rows[:, :2].T.astype(np.int64), *rows[:, 2:].T)
+
+
+@kernel
+def _try_seeds(data: Data, draft: Draft) -> list[tuple[int, int, float, float, float, float]]:
+    """The rows of `Found`. A stream is tried unless an earlier draft has settled what it is."""
+    count = len(data.streams.payer)
+    is_settled, rows = np.zeros(count, np.bool_), []
     for seed in range(count):
         repeats = data.sums.is_repeat[data.streams.begin[seed] : data.streams.end[seed]]
         if is_settled[seed] or len(repeats) - repeats.sum() < LEAST_CHANGES:
             continue
         size, evidence = _grow(seed, data, draft)
-        members = draft.members[:size].copy()
+        members = draft.members[:size]
         for stream in members if size > 1 else members[:0]:
             timing, moving, passing = _weigh_member(stream, members, data, draft)
             amounts = max(moving, passing)
@@ -82,17 +87,9 @@ def find_drafts(data: Data) -> Found:
             is_settled[stream] |= timing + amounts > SURE and (evidence > SURE) == (amounts > 0)
         for stream in members:
             _count_in(stream, -1, data, draft)
-    return Found(
-        np.array([row[0] for row in rows]),
-        np.array([row[1] for row in rows]),
-        np.array([row[2] for row in rows]),
-        np.array([row[3] for row in rows]),
-        np.array([row[4] for row in rows]),
-        np.array([row[5] for row in rows]),
-    )
+    return rows
 
 
-@kernel
 def _empty_draft(data: Data) -> Draft:
     count, periods = len(data.streams.payer), len(data.recorded)
     return Draft(
@@ -109,7 +106,7 @@ def _empty_draft(data: Data) -> Draft:
     )
 
 
-@kernel
+@inner_kernel
 def _grow(seed: int, data: Data, draft: Draft) -> tuple[int, float]:
     """Returns the number of members, and the evidence that they share one take.
 
@@ -150,7 +147,7 @@ def _grow(seed: int, data: Data, draft: Draft) -> tuple[int, float]:
     return size, evidence + max(against, -MOST_TIMING - size * np.log1p(2 * met / size))
 
 
-@kernel
+@inner_kernel
 def _weigh(
     stream: int, members: Ints, window: Window, data: Data, draft: Draft
 ) -> tuple[float, float, float]:
@@ -175,7 +172,7 @@ def _weigh(
     return timing, moving, passing - SECOND_GUIDE_COST
 
 
-@kernel
+@inner_kernel
 def _weigh_member(
     stream: int, members: Ints, data: Data, draft: Draft
 ) -> tuple[float, float, float]:
@@ -186,18 +183,18 @@ def _weigh_member(
     return evidence
 
 
-@kernel
+@inner_kernel
 def _window(members: Ints, without: int, data: Data) -> Window:
     streams, first, last, size, paid = data.streams, len(data.recorded), 0, 0, 0
     for stream in members:
         if stream != without:
             first, last = min(first, streams.first[stream]), max(last, streams.last[stream])
             size, paid = size + 1, paid + streams.end[stream] - streams.begin[stream]
-    chances = size * np.count_nonzero(data.recorded[first : last + 1])
+    chances = size * data.recorded[first : last + 1].sum()
     return Window(first, last, size, min((paid + 1) / (chances + 2), 1.0))
 
 
-@kernel
+@inner_kernel
 def _set_level(stream: int, data: Data, draft: Draft) -> None:
     sums, profile, count = data.sums, draft.profile, 0
     for at in range(data.streams.begin[stream], data.streams.end[stream]):
@@ -208,7 +205,7 @@ def _set_level(stream: int, data: Data, draft: Draft) -> None:
     draft.level[stream] = median(draft.spare[:count]) if count else 0.0
 
 
-@kernel
+@inner_kernel
 def _count_in(stream: int, sign: int, data: Data, draft: Draft) -> None:
     """Add a stream to the draft, or with a `sign` of -1 take it out."""
     streams, sums, profile = data.streams, data.sums, draft.profile
@@ -221,7 +218,7 @@ def _count_in(stream: int, sign: int, data: Data, draft: Draft) -> None:
     draft.is_member[stream] = sign > 0
 
 
-@kernel
+@inner_kernel
 def _meet_neighbours(
     stream: int, seed: int, met: int, window: Window, data: Data, draft: Draft
 ) -> int:

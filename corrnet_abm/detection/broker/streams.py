@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaln
 
-from corrnet_abm.compiled import Bools, Floats, Ints, kernel
+from corrnet_abm.compiled import Bools, Floats, Ints, inner_kernel, kernel
 from corrnet_abm.detection.broker.ordinary import season, usual_sign
 from corrnet_abm.ledger.ledger import Ledger
 
@@ -114,26 +114,26 @@ def _lawful_timing(first: Ints, last: Ints, paid: Floats, recorded: Bools) -> Fl
     )
 
 
-@kernel
+@inner_kernel
 def median(values: Floats) -> float:
-    """It reorders `values`, which for a few of them is far quicker than NumPy's way."""
-    if len(values) > 40:
-        return float(np.median(values))
-    for at in range(1, len(values)):
-        value, place = values[at], at
-        while place > 0 and values[place - 1] > value:
-            values[place] = values[place - 1]
-            place -= 1
-        values[place] = value
+    """It reorders `values` by Shell's sort, which for a few of them is far quicker than NumPy."""
+    gap = len(values)
+    while gap > 1:
+        gap = gap // 3 if gap > 20 else 1
+        for at in range(gap, len(values)):
+            value, place = values[at], at
+            while place >= gap and values[place - gap] > value:
+                values[place] = values[place - gap]
+                place -= gap
+            values[place] = value
     return float(values[len(values) // 2] + values[(len(values) - 1) // 2]) / 2
 
 
 @kernel
 def _surprises(ends: Ints, period: Ints, logs: Floats) -> Floats:
     """Each sum's error of prediction, under the persistence that suits its stream best."""
-    surprises, errors, begin = np.empty(len(logs)), np.empty(len(logs)), 0
+    surprises, errors, begin = np.empty(len(logs)), logs.copy(), 0
     for end in ends:
-        errors[begin:end] = logs[begin:end]
         level, least = median(errors[begin:end]), np.inf
         for persistence in PERSISTENCES:
             errors[begin] = abs(logs[begin] - level)
@@ -142,6 +142,7 @@ def _surprises(ends: Ints, period: Ints, logs: Floats) -> Floats:
                 errors[at] = abs(logs[at] - level - carried)
             if errors[begin:end].sum() < least - 1e-9:
                 least = errors[begin:end].sum()
-                surprises[begin:end] = errors[begin:end]
+                for at in range(begin, end):
+                    surprises[at] = errors[at]
         begin = end
     return surprises

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from corrnet_abm.compiled import Bools, Floats, Ints, kernel
+from corrnet_abm.compiled import Bools, Floats, Ints, inner_kernel, kernel
 from corrnet_abm.detection.broker.timing.groups import MEMBERSHIP_COST, SPELLS, Groups
 from corrnet_abm.detection.broker.timing.ties import CONTACTS, END, START, TIE, Ties, spell_evidence
 
@@ -89,7 +89,7 @@ def _choose_groups(ties: Ties, standing: Standing) -> Ints:
     return chosen[:found].copy()
 
 
-@kernel
+@inner_kernel
 def _best_option(
     options: Ints, rewards: Floats, free: Ints, periods_left: int, table: Ints, logs: Floats
 ) -> tuple[int, int, int]:
@@ -106,7 +106,7 @@ def _best_option(
     return choice
 
 
-@kernel
+@inner_kernel
 def _list_options(tie: int, ties: Ties, standing: Standing, options: Ints, rewards: Floats) -> int:
     """List the groups of a tie's ends, and what joining each would earn or cost. Return how many.
 

@@ -1,11 +1,11 @@
 """Whether two sets of ties are one group or two."""
 
 from math import lgamma
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaln
 
-from corrnet_abm.compiled import Floats, Ints, kernel
+from corrnet_abm.compiled import Floats, Ints, inner_kernel, kernel
 from corrnet_abm.detection.broker.timing.groups import MEMBERSHIP_COST, SPELLS, Groups
 from corrnet_abm.detection.broker.timing.ties import CONTACTS, END, START, TIE
 from corrnet_abm.graphs import find_root
@@ -15,37 +15,97 @@ from corrnet_abm.graphs import find_root
 NEIGHBOURS = 4
 
 
+class Overlaps(NamedTuple):
+    """The memberships of those who are in several groups, by person and then in order of time."""
+
+    person: Ints
+    group: Ints
+    load: Ints  # the person's number of spells in the group
+
+
 def merge(groups: Groups) -> Groups:
-    """Join groups that share a person and one window explains, in waves, the surest first."""
-    first, second, share = _neighbouring_groups(groups)
+    """Join groups that share a person and one window explains, in waves, the surest first.
+
+    Until the end, a joined group goes by the lowest number among its parts.
+    """
+    table, cost = groups.table.copy(), groups.ties.window_cost
+    person, group, load = groups.memberships[:3]
+    order = np.lexsort((table[group, START] + table[group, END], person))
+    label = np.arange(len(table))
+    overlaps = Overlaps(*_regroup(table, label, person[order], group[order], load[order]))
+    first, second, share = _neighbouring_groups(table, overlaps, cost)
     for patience in (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, *[1.0] * 30):
         willing = share <= patience
         if willing.any():
-            label = _join_best(len(groups.table), first[willing], second[willing], share[willing])
-            groups = Groups.labelled(groups.ties, groups.spells, label[groups.group])
-            first, second, share = _neighbouring_groups(groups)
+            joined = _join_best(len(table), first[willing], second[willing], share[willing])
+            label, overlaps = joined[label], Overlaps(*_regroup(table, joined, *overlaps))
+            first, second, share = _neighbouring_groups(table, overlaps, cost)
         elif patience == 1 or not (share <= 1).any():
             break
-    return groups
+    return Groups.labelled(groups.ties, groups.spells, label[groups.group])
 
 
-def _neighbouring_groups(groups: Groups) -> tuple[Ints, Ints, Floats]:
+@kernel
+def _regroup(
+    table: Ints, joined: Ints, person: Ints, group: Ints, load: Ints
+) -> tuple[Ints, Ints, Ints]:
+    """Add each group to the one that it has joined, in `table` and in the columns of `Overlaps`."""
+    for part, whole in enumerate(joined):
+        if part != whole:
+            table[whole, SPELLS] += table[part, SPELLS]
+            table[whole, CONTACTS] += table[part, CONTACTS]
+            table[whole, START] = min(table[whole, START], table[part, START])
+            table[whole, END] = max(table[whole, END], table[part, END])
+    for at in range(len(person)):  # An insertion sort, since few are out of place.
+        own, spells, place = joined[group[at]], load[at], at
+        while place and person[place - 1] == person[at] and _precedes(table, own, group[place - 1]):
+            group[place], load[place], place = group[place - 1], load[place - 1], place - 1
+        group[place], load[place] = own, spells
+    kept = 0
+    for at in range(len(person)):
+        has_more = at + 1 < len(person) and person[at + 1] == person[at]
+        if has_more and group[at + 1] == group[at]:
+            load[at + 1] += load[at]
+        elif has_more or (kept and person[kept - 1] == person[at]):
+            person[kept], group[kept], load[kept] = person[at], group[at], load[at]
+            kept += 1
+    return person[:kept], group[:kept], load[:kept]
+
+
+@inner_kernel
+def _precedes(table: Ints, one: int, other: int) -> bool:
+    """Groups are in order of the middle of their windows. The other keys settle a draw."""
+    own, others = table[one], table[other]
+    key = own[START] + own[END], own[START], own[CONTACTS], one
+    return bool(key < (others[START] + others[END], others[START], others[CONTACTS], other))
+
+
+def _neighbouring_groups(
+    table: Ints, overlaps: Overlaps, window_cost: float
+) -> tuple[Ints, Ints, Floats]:
     """Pairs of groups that share people. For each pair, the evidence that a merger would lose, as
     a share of what it costs to keep those people in both."""
-    person, group, load = groups.memberships[:3]
-    start, end = groups.table[group, START], groups.table[group, END]
-    order = np.lexsort((groups.table[group, CONTACTS], start, start + end, person))
-    person, group, load = person[order], group[order], load[order]
-    near = [np.flatnonzero(person[gap:] == person[:-gap]) for gap in range(1, NEIGHBOURS + 1)]
-    left = np.concatenate(near)
-    right = np.concatenate([at + gap for gap, at in enumerate(near, 1)])
-    # Someone with many ties can be split in many ways, and one of them will look good by chance.
-    ways = -betaln(load[left], load[right])
-    low, high = np.minimum(group[left], group[right]), np.maximum(group[left], group[right])
-    keys, pair = np.unique(low * len(groups.table) + high, return_inverse=True)
-    first, second = np.divmod(keys, len(groups.table))
-    cost = np.bincount(pair, MEMBERSHIP_COST + ways) + groups.ties.window_cost
-    return first, second, np.round(merge_losses(groups.table, first, second) / cost, 9)
+    keys, costs = _shared_people(len(table), *overlaps)
+    keys, pair = np.unique(keys, return_inverse=True)
+    first, second = np.divmod(keys, len(table))
+    cost = np.bincount(pair, costs) + window_cost
+    return first, second, np.round(merge_losses(table, first, second) / cost, 9)
+
+
+@kernel
+def _shared_people(groups: int, person: Ints, group: Ints, load: Ints) -> tuple[Ints, Floats]:
+    """For each two neighbouring groups of a person: their key, and the cost of being in both."""
+    keys, count = np.empty(NEIGHBOURS * len(person), np.int64), 0
+    costs = np.empty(len(keys))
+    for one in range(len(person)):
+        for other in range(one + 1, min(one + 1 + NEIGHBOURS, len(person))):
+            if person[other] != person[one]:
+                break
+            keys[count] = min(group[one], group[other]) * groups + max(group[one], group[other])
+            # Many ties can be split in many ways, and one of them will look good by chance.
+            ways = lgamma(load[one] + load[other]) - lgamma(load[one]) - lgamma(load[other])
+            costs[count], count = MEMBERSHIP_COST + ways, count + 1
+    return keys[:count], costs[:count]
 
 
 @kernel

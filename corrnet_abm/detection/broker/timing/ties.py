@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrnet_abm.compiled import Floats, Ints, kernel
+from corrnet_abm.compiled import Floats, Ints, inner_kernel, kernel
 from corrnet_abm.ledger.ledger import Ledger
 
 # The routine rate has the prior Beta(ROUTINE, 1): most pairs hardly ever deal with each other.
@@ -50,7 +50,7 @@ def find_ties(ledger: Ledger) -> Ties:
     return Ties(ends, starts, periods, agents, horizon, logs, window_cost)
 
 
-@kernel
+@inner_kernel
 def spell_evidence(logs: Floats, inside: int, length: int, total: int, horizon: int) -> float:
     """For a tie active in `total` of `horizon` periods, `inside` of them in `length` in a row."""
     outside, rest = total - inside, horizon - length
@@ -63,13 +63,13 @@ def spell_evidence(logs: Floats, inside: int, length: int, total: int, horizon: 
     return float(spell + around - routine - doubt)
 
 
-@kernel
+@inner_kernel
 def _steady(logs: Floats, active: int, length: int) -> float:
     """The log chance of one pattern of `active` periods in `length`, at any one rate."""
     return float(logs[active, 0] + logs[length - active, 0] - logs[length + 1, 0])
 
 
-@kernel
+@inner_kernel
 def _first_stretch(
     periods: Ints, first: int, last: int, logs: Floats, least: float
 ) -> tuple[int, float]:
@@ -123,7 +123,7 @@ def find_spells(starts: Ints, periods: Ints, horizon: int, logs: Floats, least: 
     return spells[:found]
 
 
-@kernel
+@inner_kernel
 def _best_window(
     periods: Ints, low: int, high: int, total: int, horizon: int, logs: Floats
 ) -> tuple[int, int, float]:
