@@ -18,8 +18,11 @@ type Bools = NDArray[np.bool_]
 
 
 def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
-    """Compile on first use, and keep the machine code on disk for later processes."""
-    return _compile(function, error_model="numpy")
+    """Compile on first use, and keep the machine code on disk for later processes.
+
+    Other threads go on while it runs.
+    """
+    return _compile(function, error_model="numpy", nogil=True)
 
 
 def inner_kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:

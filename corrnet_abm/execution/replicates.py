@@ -1,6 +1,8 @@
 """The one runner of seeded replicates, which every study uses."""
 
 import math
+import os
+import platform
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
@@ -105,7 +107,7 @@ def run_tasks[Point](
             submit, room = (engine.submit, 2 * engine.workers()) if packed else (HERE.submit, 1)
             for batch in queue.batches(room, len(flying)):
                 needed = {point: points[point] for point, _ in batch}
-                call = partial(_run_batch, packed or job, needed, batch, seed)
+                call = partial(_run_batch, packed or job, needed, batch, seed, _process())
                 flying[submit(Parcel(call) if packed else call)] = batch
             for future in wait(flying, 2, FIRST_COMPLETED).done:
                 outcomes = queue.settle(flying.pop(future), future)
@@ -133,8 +135,16 @@ def first_difference[Point](
     return None
 
 
+def _process() -> tuple[str, int]:
+    return platform.node(), os.getpid()
+
+
 def _run_batch[Point](
-    job: Job[Point] | bytes, points: Mapping[int, Point], batch: list[Task], seed: int
+    job: Job[Point] | bytes,
+    points: Mapping[int, Point],
+    batch: list[Task],
+    seed: int,
+    sender: tuple[str, int],
 ) -> tuple[list[Outcome], float]:
     try:
         function = cloudpickle.loads(job) if isinstance(job, bytes) else job
@@ -142,7 +152,8 @@ def _run_batch[Point](
         return [Outcome(task, None, f"A worker cannot load it: {error}") for task in batch], 1e-3
     outcomes, started = [], time.perf_counter()
     # One thread each keeps workers off each other's cores, and sums in one order everywhere.
-    with threadpool_limits(1) if isinstance(job, bytes) else nullcontext():
+    # The sender has set that limit in its own process.
+    with nullcontext() if sender == _process() else threadpool_limits(1):
         for task in batch:
             try:
                 row = function(points[task[0]], replicate_seed(seed, task[1]))

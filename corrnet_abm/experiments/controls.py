@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corrnet_abm.compiled import Bools, Floats
+from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.experiments.scoring import Hits
 from corrnet_abm.experiments.trial import Trial
 from corrnet_abm.scenario.loading import values_over_time
@@ -43,13 +43,12 @@ def controls(trial: Trial, broker: Floats) -> Iterator[tuple[str, str, float]]:
     yield "a pair active in 6 to 24 periods", "average_precision", rule
 
 
-def place_in_period(period: np.typing.ArrayLike) -> Floats:
-    """For rows in order of period: how far into its period each stands, from 0 to 1."""
+def place_in_period(period: np.typing.ArrayLike, rows: Ints | None = None) -> Floats:
+    """For rows in order of period: how far into its period each, or each of `rows`, stands."""
     period = np.asarray(period)
-    counts = np.bincount(period)
-    return np.asarray(
-        (np.arange(len(period)) - (counts.cumsum() - counts)[period]) / counts[period]
-    )
+    rows = np.arange(len(period)) if rows is None else rows
+    start, stop = (np.searchsorted(period, period[rows], side) for side in ("left", "right"))
+    return np.asarray((rows - start) / (stop - start))
 
 
 def is_short_lived(payments: pd.DataFrame) -> Bools:
@@ -70,7 +69,7 @@ def _balanced_sample(payments: pd.DataFrame, rng: np.random.Generator) -> pd.Dat
     sides = [np.flatnonzero(payments["illicit"].to_numpy() == side) for side in (True, False)]
     count = min(SAMPLE, *map(len, sides))
     rows = rng.permutation(np.concatenate([rng.choice(side, count, False) for side in sides]))
-    return payments.iloc[rows].assign(place=place_in_period(payments["period"])[rows])
+    return payments.iloc[rows].assign(place=place_in_period(payments["period"], rows))
 
 
 def _boosted(sample: pd.DataFrame, columns: list[Any]) -> tuple[Floats, Bools]:

@@ -1,6 +1,7 @@
 """The critical recidivism rate: where the giant component grows fastest with the rate."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, Unpack
@@ -11,6 +12,7 @@ from numpy.polynomial import chebyshev
 
 from corrnet_abm.compiled import Floats
 from corrnet_abm.errors import InputError
+from corrnet_abm.execution.engines import cores
 from corrnet_abm.execution.replicates import Resources, in_stages, replicate, require_feasible
 from corrnet_abm.experiments.world import Origin
 from corrnet_abm.network.growth import two_largest_by_rate
@@ -94,14 +96,19 @@ def critical(
         load_scenario(scenario, {"growth.scandals": size})
         for size in sorted({*sizes, scenario.growth.scandals})
     ]
-    stages = in_stages(resources, 2 * len(scaled) + 1)
-    by_size = [found for each in scaled if (found := _locate(each, replicates, seed, stages))]
+    # The work is all compiled, so threads share it as well as processes would, and start at once.
+    with ThreadPoolExecutor(resources.get("jobs") or cores()) as threads:
+        if not (resources.get("cluster") or resources.get("executor")):
+            resources["executor"] = threads
+        stages = in_stages(resources, 2 * len(scaled) + 1)
+        by_size = [found for each in scaled if (found := _locate(each, replicates, seed, stages))]
+        runs = _runs(scenario, replicates)
+        shares = component_shares(scenario, RATES, runs, seed, **next(stages))
     if scenario.growth.scandals not in [found["scandals"] for found in by_size]:
         raise InputError(
             f"With {scenario.growth.scandals:,} scandals the giant component hardly depends on the "
             "recidivism rate, so there is no critical rate. Raise growth.scandals."
         )
-    shares = component_shares(scenario, RATES, _runs(scenario, replicates), seed, **next(stages))
     low, high = np.percentile(shares[:, :, 0], [2.5, 97.5], axis=1)
     giant, second = shares.mean(axis=1).T
     columns = {"giant_fraction": giant, "low": low, "high": high, "second_fraction": second}

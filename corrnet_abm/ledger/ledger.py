@@ -144,7 +144,7 @@ class Ledger:
         """For each of `people`: the sum of `weights` over their payments, or their number."""
         sides = [self.payee] if self.payer is None else [self.payee, self.payer]
         sums = [np.bincount(side, weights, len(self.agents)) for side in sides]
-        return np.asarray(sums, float).sum(axis=0)[~self.is_institution]
+        return np.asarray(np.sum(sums, axis=0), float)[~self.is_institution]
 
     def pairs(self, needed_by: str) -> tuple[Ints, Ints]:
         """The payers and the payees, for a method that cannot do without both."""

@@ -117,7 +117,8 @@ def _running_counts(network: Network) -> tuple[Ints, Ints]:
     returns = np.flatnonzero(~network.is_first_seat)
     second_seats = np.sort(returns[np.unique(network.holder[returns], return_index=True)[1]])
     ends = network.starts[1:]
-    return np.cumsum(network.is_first_seat)[ends - 1], np.searchsorted(second_seats, ends)
+    people = np.cumsum(network.is_first_seat, dtype=np.int64)
+    return people[ends - 1], np.searchsorted(second_seats, ends)
 
 
 def growth_history(network: Network, points: int = 200) -> "pd.DataFrame":

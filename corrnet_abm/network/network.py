@@ -82,7 +82,7 @@ class Network:
 
     @cached_property
     def is_first_seat(self) -> Bools:
-        return np.equal(self.holder, np.arange(len(self.holder)))
+        return np.asarray(self.holder == np.arange(len(self.holder)))
 
     @cached_property
     def seat_person(self) -> Ints:

@@ -99,4 +99,4 @@ def _leads(chances: Floats) -> Bools:
     chances = chances.round(9)
     ranked = np.sort(chances[chances > 0.5])[::-1]
     mistakes = np.cumsum(1 - ranked) / np.arange(1, len(ranked) + 1)
-    return chances >= ranked[mistakes <= FALSE_DISCOVERY_RATE].min(initial=np.inf)
+    return np.asarray(chances >= ranked[mistakes <= FALSE_DISCOVERY_RATE].min(initial=np.inf))

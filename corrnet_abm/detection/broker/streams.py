@@ -66,7 +66,8 @@ def find_streams(ledger: Ledger, recorded: Bools) -> tuple[Streams, Sums]:
     sums = Sums(period, amount, logs, _surprises(end, period, logs), is_repeat)
 
     first, last = period[end - counts], period[end - 1]
-    timing = _lawful_timing(first, last, np.bincount(stream, recorded[period]), recorded)
+    paid = np.bincount(stream[recorded[period]], minlength=len(counts))
+    timing = _lawful_timing(first, last, paid, recorded)
     size = np.round(levels - levels.min(initial=np.inf), 7)
     order = np.lexsort((np.bincount(stream, period), size, first, -counts))
     columns = payer[end - 1], payee[end - 1], first, last, end - counts, end, timing
@@ -97,7 +98,7 @@ def _sums_by_tie(ledger: Ledger) -> tuple[Ints, Ints, Ints, Floats]:
     return payer[kept], payee[kept], period[kept], net[kept]
 
 
-def _lawful_timing(first: Ints, last: Ints, paid: Floats, recorded: Bools) -> Floats:
+def _lawful_timing(first: Ints, last: Ints, paid: Ints, recorded: Bools) -> Floats:
     """Starts and ends are as likely as this ledger makes them, and any steady pace is allowed."""
     periods = len(recorded)
     starts, ends = (np.bincount(edge, minlength=periods) for edge in (first, last))

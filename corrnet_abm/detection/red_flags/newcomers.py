@@ -33,7 +33,7 @@ def find(paid: Payments) -> Findings:
 
 def _size(money: Floats, is_payee: Bools) -> Floats:
     """Minus the log of the share of payees who start with as much, by a logistic law for logs."""
-    logs = np.log(np.where(is_payee, money, 1))
+    logs: Floats = np.log(np.where(is_payee, money, 1))
     if not is_payee.any():
         return logs
     middle, high = np.quantile(logs[is_payee], [0.5, 0.9])

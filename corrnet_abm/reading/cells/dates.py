@@ -136,7 +136,7 @@ def _period_number(text: str) -> float:
 
 def _decide_order(days: Floats, codes: Ints, texts: list[str], fault: Fault) -> int:
     readable = ~np.isnan(days)
-    misses = readable.any(axis=1)[:, None] & ~readable
+    misses = readable.any(axis=1, keepdims=True) & ~readable
     fitting = np.flatnonzero(~misses.any(axis=0))
     if len(fitting):
         doubtful = np.ptp(days[:, fitting], axis=1) > 0

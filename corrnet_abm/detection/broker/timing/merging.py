@@ -88,8 +88,8 @@ def _neighbouring_groups(
     keys, costs = _shared_people(len(table), *overlaps)
     keys, pair = np.unique(keys, return_inverse=True)
     first, second = np.divmod(keys, len(table))
-    cost = np.bincount(pair, costs) + window_cost
-    return first, second, np.round(merge_losses(table, first, second) / cost, 9)
+    shares = merge_losses(table, first, second) / (np.bincount(pair, costs) + window_cost)
+    return first, second, np.asarray(shares.round(9), float)
 
 
 @kernel
