@@ -61,6 +61,22 @@ def test_the_same_people_twice_are_in_two_groups():
     assert sorted(brokers(ledger)["agent"]) == ["A", "B", "C"]
 
 
+def test_groups_count_for_less_at_an_account_with_far_more_routine_than_usual():
+    def two_groups(name, periods):
+        return [
+            *star(name, [f"{name} early {n}" for n in range(3)], periods),
+            *star(name, [f"{name} late {n}" for n in range(3)], [each + 30 for each in periods]),
+        ]
+
+    routine = star("busy", [f"supplier {n}" for n in range(12)], range(1, 61))
+    ledger = ledger_of(*two_groups("busy", range(5, 17)), *two_groups("quiet", range(9, 17)))
+    assert brokers(ledger)["agent"].tolist() == ["busy", "quiet"]
+    ledger = ledger_of(
+        *two_groups("busy", range(5, 17)), *two_groups("quiet", range(9, 17)), *routine
+    )
+    assert brokers(ledger)["agent"].tolist() == ["quiet", "busy"]
+
+
 def test_a_one_sided_ledger_is_refused():
     ledger = cn.read_ledger(pd.DataFrame({"period": [1, 2], "agent": "a", "amount": 1}))
     with pytest.raises(cn.InputError, match="who paid whom"):

@@ -26,6 +26,7 @@ REACH_POWER = 0.3  # among equally sure brokers, those who reach more people com
 MAX_DOUBT = 0.4  # a fainter membership adds to the score, but is not given as a reason
 # With more spells than this for each account, starting and ending is ordinary, and tells nothing.
 MOST_SPELLS = 2.5
+USUAL_ROUTINE = 3  # An account may have this many times the usual contacts outside any group.
 
 
 class TimingGroups(NamedTuple):
@@ -47,6 +48,7 @@ def by_timing(ledger: Ledger) -> tuple[Floats, TimingGroups]:
     person, group = groups.memberships[:2]
     reach = np.bincount(person, groups.sizes[group], ties.agents)
     support = np.bincount(person, _further_support(groups, doubt), ties.agents) * reach**REACH_POWER
+    support /= _excess_routine(groups) ** 2
     person, group = person[doubt <= MAX_DOUBT], group[doubt <= MAX_DOUBT]
     clear = TimingGroups(person, group, groups.table[group, START], groups.table[group, END])
     return support + (reach > 0) / 100, clear
@@ -85,6 +87,22 @@ def _weigh(spells: Ints, lengths: Ints, totals: Ints, horizon: int, logs: Floats
         total = min(totals[spell], inside + horizon - lengths[spell])
         evidence[spell] = max(spell_evidence(logs, inside, lengths[spell], total, horizon), 0)
     return evidence
+
+
+def _excess_routine(groups: Groups) -> Floats:
+    """By account, from 1 up: how far its contacts outside any group pass the usual number.
+
+    The more ties an account has, the more of them start and end together by chance.
+    """
+    ties, spells = groups.ties, groups.spells
+    routine = np.diff(ties.starts) - np.bincount(
+        spells[:, TIE], spells[:, CONTACTS], len(ties.ends)
+    )
+    tie, side = np.nonzero(ties.ends >= 0)
+    accounts = ties.ends[tie, side]
+    by_account = np.bincount(accounts, routine[tie], ties.agents)
+    usual = np.median(by_account[np.unique(accounts)]) + 1 if len(accounts) else 1
+    return np.asarray(np.maximum(by_account / (USUAL_ROUTINE * usual), 1), float)
 
 
 def _further_support(groups: Groups, doubt: Floats) -> Floats:
