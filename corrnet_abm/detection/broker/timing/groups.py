@@ -7,11 +7,19 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from corrnet_abm.compiled import Ints
-from corrnet_abm.detection.broker.timing.ties import CONTACTS, END, START, TIE, Ties
+from corrnet_abm.detection.broker.timing.ties import Spells, Ties
 
 # The evidence that it takes to add a person to a group, in nats.
 MEMBERSHIP_COST = 3.0
-SPELLS = 0  # A table of groups has the columns of a table of spells, but counts them in the first.
+
+
+class Totals(NamedTuple):
+    """By group."""
+
+    spells: Ints  # how many it has
+    start: Ints  # the first period of its window
+    end: Ints
+    contacts: Ints
 
 
 class Memberships(NamedTuple):
@@ -27,37 +35,35 @@ class Memberships(NamedTuple):
 @dataclass(frozen=True)
 class Groups:
     ties: Ties
-    spells: Ints  # in order of tie
+    spells: Spells
     group: Ints  # by spell, numbered from 0 without gaps
 
     @classmethod
-    def labelled(cls, ties: Ties, spells: Ints, labels: Ints) -> Self:
+    def labelled(cls, ties: Ties, spells: Spells, labels: Ints) -> Self:
         return cls(ties, spells, np.unique(labels, return_inverse=True)[1])
 
     @cached_property
-    def table(self) -> Ints:
-        """By group: SPELLS, START, END and CONTACTS."""
-        table = np.zeros((self.group.max(initial=-1) + 1, 4), np.int64)
-        table[:, START] = self.ties.horizon
-        np.add.at(table[:, SPELLS], self.group, 1)
-        np.minimum.at(table[:, START], self.group, self.spells[:, START])
-        np.maximum.at(table[:, END], self.group, self.spells[:, END])
-        np.add.at(table[:, CONTACTS], self.group, self.spells[:, CONTACTS])
-        return table
+    def table(self) -> Totals:
+        counts = np.bincount(self.group)
+        start, end = np.full_like(counts, self.ties.horizon), np.zeros_like(counts)
+        np.minimum.at(start, self.group, self.spells.start)
+        np.maximum.at(end, self.group, self.spells.end)
+        contacts = np.bincount(self.group, self.spells.contacts).astype(np.int64)
+        return Totals(counts, start, end, contacts)
 
     @property
     def lengths(self) -> Ints:
         """By group: the number of periods in its window."""
-        return self.table[:, END] - self.table[:, START] + 1
+        return self.table.end - self.table.start + 1
 
     @property
     def sizes(self) -> Ints:
         """By group: its number of people."""
-        return np.bincount(self.memberships.group, minlength=len(self.table))
+        return np.bincount(self.memberships.group, minlength=len(self.table.start))
 
     @cached_property
     def memberships(self) -> Memberships:
-        ends = self.ties.ends[self.spells[:, TIE]]
+        ends = self.ties.ends[self.spells.tie]
         spell, side = np.nonzero(ends >= 0)
         keys, membership, load = np.unique(
             ends[spell, side] << 32 | self.group[spell], return_inverse=True, return_counts=True

@@ -6,18 +6,17 @@ import numpy as np
 from scipy.special import gammaln
 
 from corrnet_abm.compiled import Bools, Floats, Ints, inner_kernel, kernel
-from corrnet_abm.detection.broker.timing.groups import MEMBERSHIP_COST, SPELLS, Groups
-from corrnet_abm.detection.broker.timing.ties import CONTACTS, END, START, TIE, Ties, spell_evidence
+from corrnet_abm.detection.broker.timing.groups import MEMBERSHIP_COST, Groups, Totals
+from corrnet_abm.detection.broker.timing.ties import Spells, Ties, spell_evidence
 
 MAX_OPTIONS = 32  # from one person: their busiest groups
 SIZE_BONUS = 0.3  # per log of a group's spells, so that fragments give way to the whole
-GROUP = 4  # the column that follows those of a spell
 
 
 class Standing(NamedTuple):
     """The groups as they are, arranged for looking up."""
 
-    table: Ints  # by group, as `Groups.table`
+    table: Totals
     person_starts: Ints  # by person: where their memberships start in the next two
     group: Ints  # by membership, each person's busiest group first
     load: Ints  # by membership: the person's number of spells in that group
@@ -29,19 +28,24 @@ def rejoin(groups: Groups) -> Groups:
     """Let each tie choose its groups afresh."""
     ties, table = groups.ties, groups.table
     person, group, load = groups.memberships[:3]
-    order = np.lexsort((table[group, END], table[group, START], -table[group, CONTACTS], person))
+    order = np.lexsort((table.end[group], table.start[group], -table.contacts[group], person))
     standing = Standing(
         table,
         np.searchsorted(person, np.arange(ties.ends.max(initial=0) + 2)),
         group[order],
         load[order],
-        np.searchsorted(groups.spells[:, TIE], np.arange(len(ties.ends) + 1)),
+        np.searchsorted(groups.spells.tie, np.arange(len(ties.ends) + 1)),
         groups.group,
     )
-    chosen = _choose_groups(ties, standing)
-    joined = Groups(ties, chosen[:, :GROUP], chosen[:, GROUP])
+    room = len(ties.periods)  # A spell has at least one contact.
+    spells, choices = (
+        Spells(*np.empty((len(Spells._fields), room), np.int64)),
+        np.empty(room, np.int64),
+    )
+    found = slice(_choose_groups(ties, standing, spells, choices))
+    joined = Groups(ties, spells.where(found), choices[found])
     kept = ~_chance_meetings(joined, groups.sizes * groups.lengths)
-    return Groups.labelled(ties, joined.spells[kept], joined.group[kept])
+    return Groups.labelled(ties, joined.spells.where(kept), joined.group[kept])
 
 
 def _chance_meetings(joined: Groups, exposure: Ints) -> Bools:
@@ -50,18 +54,21 @@ def _chance_meetings(joined: Groups, exposure: Ints) -> Bools:
     `exposure` is each group's members times its periods.
     """
     ties, members = joined.ties, joined.memberships
-    contacts = np.bincount(members.of_end, joined.spells[members.spell_of_end, CONTACTS])
+    contacts = np.bincount(members.of_end, joined.spells.contacts[members.spell_of_end])
     one_offs = np.count_nonzero(np.diff(ties.starts) == 1) + 1
     expected = exposure[members.group] * 2 * one_offs / max(ties.agents**2 * ties.horizon, 1)
     surprise = gammaln(contacts + 1) - contacts * np.log(np.minimum(expected, 1))
     is_outsider = (contacts == members.load) & (surprise < np.log(max(ties.agents, 1)))
-    return np.bincount(members.spell_of_end, is_outsider[members.of_end], len(joined.spells)) > 0
+    return np.bincount(members.spell_of_end, is_outsider[members.of_end], len(joined.group)) > 0
 
 
 @kernel
-def _choose_groups(ties: Ties, standing: Standing) -> Ints:
-    """Spells with their GROUP. Each tie joins its best group, then the best for what is left."""
-    chosen, found = np.empty((len(ties.periods) + 1, GROUP + 1), np.int64), 0
+def _choose_groups(ties: Ties, standing: Standing, spells: Spells, choices: Ints) -> int:
+    """List spells and their groups, and return how many.
+
+    Each tie joins its best group, and then the best for the contacts that are left.
+    """
+    found = 0
     options, rewards = np.empty(2 * MAX_OPTIONS, np.int64), np.empty(2 * MAX_OPTIONS)
     free = np.empty(ties.horizon, np.int64)  # the periods of a tie's contacts that are in no spell
     for tie in range(len(ties.ends)):
@@ -75,30 +82,26 @@ def _choose_groups(ties: Ties, standing: Standing) -> Ints:
             )
             if group < 0:
                 break
-            chosen[found, TIE], chosen[found, GROUP], chosen[found, CONTACTS] = (
-                tie,
-                group,
-                high - low,
-            )
-            chosen[found, START], chosen[found, END] = free[low], free[high - 1]
+            spells.tie[found], spells.contacts[found], choices[found] = tie, high - low, group
+            spells.start[found], spells.end[found] = free[low], free[high - 1]
             found += 1
             contacts -= high - low
             periods_left = max(periods_left - (free[high - 1] - free[low] + 1), contacts)
             for contact in range(low, contacts):
                 free[contact] = free[contact + high - low]
-    return chosen[:found].copy()
+    return found
 
 
 @inner_kernel
 def _best_option(
-    options: Ints, rewards: Floats, free: Ints, periods_left: int, table: Ints, logs: Floats
+    options: Ints, rewards: Floats, free: Ints, periods_left: int, table: Totals, logs: Floats
 ) -> tuple[int, int, int]:
     """The group whose window best explains some `free` contacts, or -1; and which those are."""
     best, choice = 0.0, (-1, 0, 0)
     for option, group in enumerate(options):
-        low = np.searchsorted(free, table[group, START])
-        high = np.searchsorted(free, table[group, END] + 1)
-        window = table[group, END] - table[group, START] + 1
+        low = np.searchsorted(free, table.start[group])
+        high = np.searchsorted(free, table.end[group] + 1)
+        window = table.end[group] - table.start[group] + 1
         length = max(min(window, periods_left - len(free) + high - low), high - low)
         evidence = spell_evidence(logs, high - low, length, len(free), periods_left)
         if evidence > 0 and evidence + rewards[option] > best:
@@ -127,7 +130,7 @@ def _list_options(tie: int, ties: Ties, standing: Standing, options: Ints, rewar
             while option < count and options[option] != group:
                 option += 1
             if option == count:
-                others = standing.table[group, SPELLS] - own_spells
+                others = standing.table.spells[group] - own_spells
                 cost = 2 * MEMBERSHIP_COST if others else ties.window_cost
                 options[option], rewards[option] = group, SIZE_BONUS * np.log(1 + others) - cost
                 count += 1

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from corrnet_abm.compiled import Floats, Ints, inner_kernel, kernel
-from corrnet_abm.detection.broker.timing.groups import MEMBERSHIP_COST, SPELLS, Groups
-from corrnet_abm.detection.broker.timing.ties import CONTACTS, END, START, TIE
+from corrnet_abm.detection.broker.timing.groups import MEMBERSHIP_COST, Groups, Totals
 from corrnet_abm.graphs import find_root
 
 # Each of a person's groups is compared with this many that follow it in time, so that the work
@@ -28,16 +27,16 @@ def merge(groups: Groups) -> Groups:
 
     Until the end, a joined group goes by the lowest number among its parts.
     """
-    table, cost = groups.table.copy(), groups.ties.window_cost
+    table, cost = Totals._make(map(np.copy, groups.table)), groups.ties.window_cost
     person, group, load = groups.memberships[:3]
-    order = np.lexsort((table[group, START] + table[group, END], person))
-    label = np.arange(len(table))
+    order = np.lexsort((table.start[group] + table.end[group], person))
+    label = np.arange(len(table.start))
     overlaps = Overlaps(*_regroup(table, label, person[order], group[order], load[order]))
     first, second, share = _neighbouring_groups(table, overlaps, cost)
     for patience in (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, *[1.0] * 30):
         willing = share <= patience
         if willing.any():
-            joined = _join_best(len(table), first[willing], second[willing], share[willing])
+            joined = _join_best(len(table.start), first[willing], second[willing], share[willing])
             label, overlaps = joined[label], Overlaps(*_regroup(table, joined, *overlaps))
             first, second, share = _neighbouring_groups(table, overlaps, cost)
         elif patience == 1 or not (share <= 1).any():
@@ -47,15 +46,15 @@ def merge(groups: Groups) -> Groups:
 
 @kernel
 def _regroup(
-    table: Ints, joined: Ints, person: Ints, group: Ints, load: Ints
+    table: Totals, joined: Ints, person: Ints, group: Ints, load: Ints
 ) -> tuple[Ints, Ints, Ints]:
     """Add each group to the one that it has joined, in `table` and in the columns of `Overlaps`."""
     for part, whole in enumerate(joined):
         if part != whole:
-            table[whole, SPELLS] += table[part, SPELLS]
-            table[whole, CONTACTS] += table[part, CONTACTS]
-            table[whole, START] = min(table[whole, START], table[part, START])
-            table[whole, END] = max(table[whole, END], table[part, END])
+            table.spells[whole] += table.spells[part]
+            table.contacts[whole] += table.contacts[part]
+            table.start[whole] = min(table.start[whole], table.start[part])
+            table.end[whole] = max(table.end[whole], table.end[part])
     for at in range(len(person)):  # An insertion sort, since few are out of place.
         own, spells, place = joined[group[at]], load[at], at
         while place and person[place - 1] == person[at] and _precedes(table, own, group[place - 1]):
@@ -73,21 +72,21 @@ def _regroup(
 
 
 @inner_kernel
-def _precedes(table: Ints, one: int, other: int) -> bool:
+def _precedes(table: Totals, one: int, other: int) -> bool:
     """Groups are in order of the middle of their windows. The other keys settle a draw."""
-    own, others = table[one], table[other]
-    key = own[START] + own[END], own[START], own[CONTACTS], one
-    return bool(key < (others[START] + others[END], others[START], others[CONTACTS], other))
+    start, end, contacts = table.start, table.end, table.contacts
+    key = start[one] + end[one], start[one], contacts[one], one
+    return bool(key < (start[other] + end[other], start[other], contacts[other], other))
 
 
 def _neighbouring_groups(
-    table: Ints, overlaps: Overlaps, window_cost: float
+    table: Totals, overlaps: Overlaps, window_cost: float
 ) -> tuple[Ints, Ints, Floats]:
     """Pairs of groups that share people. For each pair, the evidence that a merger would lose, as
     a share of what it costs to keep those people in both."""
-    keys, costs = _shared_people(len(table), *overlaps)
+    keys, costs = _shared_people(len(table.start), *overlaps)
     keys, pair = np.unique(keys, return_inverse=True)
-    first, second = np.divmod(keys, len(table))
+    first, second = np.divmod(keys, len(table.start))
     shares = merge_losses(table, first, second) / (np.bincount(pair, costs) + window_cost)
     return first, second, np.asarray(shares.round(9), float)
 
@@ -125,17 +124,15 @@ def _join_best(size: int, first: Ints, second: Ints, loss: Floats) -> Ints:
 
 
 @kernel
-def merge_losses(table: Ints, first: Ints, second: Ints) -> Floats:
+def merge_losses(table: Totals, first: Ints, second: Ints) -> Floats:
     """For each pair of groups: the evidence lost by stretching both over one window."""
     losses = np.zeros(len(first))
     for pair in range(len(first)):
         one, other = first[pair], second[pair]
-        joint = max(table[one, END], table[other, END]) - min(
-            table[one, START], table[other, START]
-        )
+        joint = max(table.end[one], table.end[other]) - min(table.start[one], table.start[other])
         for group in (one, other):
-            spells, contacts = table[group, SPELLS], table[group, CONTACTS]
-            own = max(spells * (table[group, END] - table[group, START] + 1), contacts)
+            spells, contacts = table.spells[group], table.contacts[group]
+            own = max(spells * (table.end[group] - table.start[group] + 1), contacts)
             stretched = max(spells * (joint + 1), contacts)
             losses[pair] += lgamma(own - contacts + 1) - lgamma(stretched - contacts + 1)
             losses[pair] -= lgamma(own + 2) - lgamma(stretched + 2)
@@ -146,9 +143,9 @@ def split_at_cut_points(groups: Groups) -> Groups:
     """Two close-knit sets that share one person and nothing else are two groups, even at once."""
     import networkx as nx
 
-    ends = groups.ties.ends[groups.spells[:, TIE]]
+    ends = groups.ties.ends[groups.spells.tie]
     personal = np.flatnonzero((ends >= 0).all(axis=1))
-    size, label = len(groups.table), groups.group.copy()
+    size, label = len(groups.table.start), groups.group.copy()
     links = np.bincount(label[personal], minlength=size)
     cycles = links - groups.sizes + 1
     graph = nx.Graph()

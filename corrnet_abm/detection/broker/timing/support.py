@@ -9,10 +9,7 @@ from corrnet_abm.detection.broker.timing.groups import Groups
 from corrnet_abm.detection.broker.timing.joining import rejoin
 from corrnet_abm.detection.broker.timing.merging import merge, merge_losses, split_at_cut_points
 from corrnet_abm.detection.broker.timing.ties import (
-    CONTACTS,
-    END,
-    START,
-    TIE,
+    Spells,
     Ties,
     find_spells,
     find_ties,
@@ -41,8 +38,8 @@ class TimingGroups(NamedTuple):
 def by_timing(ledger: Ledger) -> tuple[Floats, TimingGroups]:
     """By account, the support for its being in several groups; and the clear memberships."""
     ties = find_ties(ledger)
-    spells = find_spells(ties.starts, ties.periods, ties.horizon, ties.logs, ties.window_cost)
-    if len(spells) > MOST_SPELLS * max(ties.agents, 100):
+    spells = find_spells(ties)
+    if len(spells.tie) > MOST_SPELLS * max(ties.agents, 100):
         return np.zeros(ties.agents), TimingGroups(*np.empty((4, 0), np.int64))
     groups, doubt = _groups_with_doubt(ties, spells)
     person, group = groups.memberships[:2]
@@ -50,27 +47,23 @@ def by_timing(ledger: Ledger) -> tuple[Floats, TimingGroups]:
     support = np.bincount(person, _further_support(groups, doubt), ties.agents) * reach**REACH_POWER
     support /= _excess_routine(groups) ** 2
     person, group = person[doubt <= MAX_DOUBT], group[doubt <= MAX_DOUBT]
-    clear = TimingGroups(person, group, groups.table[group, START], groups.table[group, END])
+    clear = TimingGroups(person, group, groups.table.start[group], groups.table.end[group])
     return support + (reach > 0) / 100, clear
 
 
-def _groups_with_doubt(ties: Ties, spells: Ints) -> tuple[Groups, Floats]:
+def _groups_with_doubt(ties: Ties, spells: Spells) -> tuple[Groups, Floats]:
     """The groups, numbered in order of time; and by membership, the doubt that it is real.
 
     The person must belong to the group, and the group must be real. Doubts are inverses of
     evidence, so that in a sum the weakest link decides.
     """
-    groups = merge(Groups(ties, spells, np.arange(len(spells))))
+    groups = merge(Groups(ties, spells, np.arange(len(spells.tie))))
     for _ in range(ROUNDS):
         groups = merge(rejoin(groups))
     groups = split_at_cut_points(groups)
-    in_time = np.lexsort((groups.sizes, groups.table[:, END], groups.table[:, START]))
+    in_time = np.lexsort((groups.sizes, groups.table.end, groups.table.start))
     groups = Groups(ties, groups.spells, np.argsort(in_time)[groups.group])
-    tie, contacts, memberships = (
-        groups.spells[:, TIE],
-        groups.spells[:, CONTACTS],
-        groups.memberships,
-    )
+    tie, contacts, memberships = groups.spells.tie, groups.spells.contacts, groups.memberships
     # A tie's other spells are not routine, and do not count against this one.
     totals = contacts + np.diff(ties.starts)[tie] - np.bincount(tie, contacts)[tie].astype(int)
     evidence = _weigh(groups.spells, groups.lengths[groups.group], totals, ties.horizon, ties.logs)
@@ -80,10 +73,10 @@ def _groups_with_doubt(ties: Ties, spells: Ints) -> tuple[Groups, Floats]:
 
 
 @kernel
-def _weigh(spells: Ints, lengths: Ints, totals: Ints, horizon: int, logs: Floats) -> Floats:
-    evidence = np.empty(len(spells))
-    for spell in range(len(spells)):
-        inside = spells[spell, CONTACTS]
+def _weigh(spells: Spells, lengths: Ints, totals: Ints, horizon: int, logs: Floats) -> Floats:
+    evidence = np.empty(len(spells.tie))
+    for spell in range(len(spells.tie)):
+        inside = spells.contacts[spell]
         total = min(totals[spell], inside + horizon - lengths[spell])
         evidence[spell] = max(spell_evidence(logs, inside, lengths[spell], total, horizon), 0)
     return evidence
@@ -95,9 +88,7 @@ def _excess_routine(groups: Groups) -> Floats:
     The more ties an account has, the more of them start and end together by chance.
     """
     ties, spells = groups.ties, groups.spells
-    routine = np.diff(ties.starts) - np.bincount(
-        spells[:, TIE], spells[:, CONTACTS], len(ties.ends)
-    )
+    routine = np.diff(ties.starts) - np.bincount(spells.tie, spells.contacts, len(ties.ends))
     tie, side = np.nonzero(ties.ends >= 0)
     accounts = ties.ends[tie, side]
     by_account = np.bincount(accounts, routine[tie], ties.agents)

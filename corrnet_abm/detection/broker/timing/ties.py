@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corrnet_abm.compiled import Floats, Ints, inner_kernel, kernel
+from corrnet_abm.compiled import Bools, Floats, Ints, inner_kernel, kernel
 from corrnet_abm.ledger.ledger import Ledger
 
 # The routine rate has the prior Beta(ROUTINE, 1): most pairs hardly ever deal with each other.
@@ -20,8 +20,6 @@ COINCIDENCE = 5.0
 # A spell that fills the whole ledger is hardly one, and costs this much.
 PERMANENCE = 3.0
 GRID = 16  # a busy tie's spell is first sought among this many of its contacts, then refined
-# The columns of a table of spells.
-TIE, START, END, CONTACTS = range(4)
 
 
 class Ties(NamedTuple):
@@ -34,6 +32,18 @@ class Ties(NamedTuple):
     horizon: int  # the ledger's number of periods
     logs: Floats  # log n! and log Γ(n + ROUTINE), by n
     window_cost: float  # the evidence that it takes to single out one stretch of periods
+
+
+class Spells(NamedTuple):
+    """In order of tie."""
+
+    tie: Ints
+    start: Ints  # period
+    end: Ints
+    contacts: Ints  # how many of those periods the tie was active in
+
+    def where(self, chosen: Bools | slice) -> "Spells":
+        return Spells._make(column[chosen] for column in self)
 
 
 def find_ties(ledger: Ledger) -> Ties:
@@ -90,11 +100,17 @@ def _first_stretch(
     return last, gained
 
 
+def find_spells(ties: Ties) -> Spells:
+    """Each tie's spells that repay the cost of a window: its best, then the best beside that."""
+    spells = Spells(*np.empty((len(Spells._fields), len(ties.periods) // 2), np.int64))
+    return spells.where(slice(_list_spells(ties, spells)))
+
+
 @kernel
-def find_spells(starts: Ints, periods: Ints, horizon: int, logs: Floats, least: float) -> Ints:
-    """Each tie's spells with more than `least` evidence: its best, then the best beside that."""
-    spells = np.empty((len(periods) // 2, 4), np.int64)
-    pending = np.empty((horizon + 2, 2), np.int64)
+def _list_spells(ties: Ties, spells: Spells) -> int:
+    starts, periods, horizon, logs = ties.starts, ties.periods, ties.horizon, ties.logs
+    least = ties.window_cost
+    pending = np.empty((horizon + 2, 2), np.int64)  # ranges of contacts yet to be searched
     found = 0
     for tie in range(len(starts) - 1):
         total, rest, waiting = starts[tie + 1] - starts[tie], horizon, 1
@@ -112,15 +128,15 @@ def find_spells(starts: Ints, periods: Ints, horizon: int, logs: Floats, least: 
             if gain > 0 and together > evidence:
                 first, last, evidence = low, cut, together
             if evidence > least:
-                spells[found, TIE], spells[found, CONTACTS] = tie, last - first + 1
-                spells[found, START], spells[found, END] = periods[first], periods[last]
+                spells.tie[found], spells.contacts[found] = tie, last - first + 1
+                spells.start[found], spells.end[found] = periods[first], periods[last]
                 found += 1
                 total -= last - first + 1
                 rest -= periods[last] - periods[first] + 1
                 pending[waiting, 1] = first
                 pending[waiting + 1, 0], pending[waiting + 1, 1] = last + 1, high
                 waiting += 2
-    return spells[:found]
+    return found
 
 
 @inner_kernel
