@@ -29,6 +29,7 @@ def inner_kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """A part of other kernels, which Python would run uncompiled. It may make no arrays of its own.
 
     That spares Numba from counting references to its arguments, which can double a loop's time.
+    Numba documents the option for this, `_nrt`, with `register_jitable`.
     """
     compile_into_callers = register_jitable(error_model="numpy", _nrt=False, forceinline=True)
     return cast(Callable[P, R], compile_into_callers(function))

@@ -42,7 +42,7 @@ class Control:
 
     @classmethod
     def among(cls, name: str, label: str, values: Iterable[Any], help: str = "") -> "Control":
-        return cls(name, label, {spell(value): value for value in values}, help=help)
+        return cls(name, label, {setting_text(value): value for value in values}, help=help)
 
     @classmethod
     def of_key(cls, key: str, info: FieldInfo) -> "Control | None":
@@ -94,10 +94,10 @@ class Control:
         raise InputError(f'{self.label} must be {wanted}, not "{text[:40]}".')
 
 
-def spell(value: Any) -> str:
+def setting_text(value: Any) -> str:
     """A value as a control, a link and `--set` all write it.
 
-    >>> spell(True), spell(1000.0), spell(0.1477)
+    >>> setting_text(True), setting_text(1000.0), setting_text(0.1477)
     ('true', '1000', '0.1477')
     """
     if isinstance(value, bool):

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from zlib import crc32
 
-from corrnet_abm.dashboard.controls import spell
+from corrnet_abm.dashboard.controls import setting_text
 from corrnet_abm.dashboard.settings import Settings
 from corrnet_abm.dashboard.state import Download
 from corrnet_abm.experiments.runs import Run
@@ -27,7 +27,7 @@ def command(settings: Settings) -> list[str]:
     if settings.period < setup.scenario.periods:
         words += ["--until", str(settings.period)]
     for key, value in setup.overrides.items():
-        words += ["--set", f"{key}={spell(value)}"]
+        words += ["--set", f"{key}={setting_text(value)}"]
     return [shlex.quote(word) for word in words]
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from python_calamine import CalamineWorkbook
 
 from corrnet_abm.dashboard.controls import Control
-from corrnet_abm.dashboard.wording import LABELS, explain
+from corrnet_abm.dashboard.wording import LABELS, error_text
 from corrnet_abm.errors import InputError
 from corrnet_abm.ledger.ledger import Ledger
 from corrnet_abm.reading.cells.date_spellings import UNITS
@@ -78,7 +78,7 @@ class Attempt(NamedTuple):
             header = [table.label(at) for at, heading in enumerate(table.header) if heading]
             return cls(filing, header, sheet_names, read_ledger(filing.files, **options))
         except InputError as error:
-            return cls(filing, header, sheet_names, None, explain(error), _mends(str(error)))
+            return cls(filing, header, sheet_names, None, error_text(error), _mends(str(error)))
 
     def choices(self) -> list[Control]:
         """The first choice of each is the reader's own."""

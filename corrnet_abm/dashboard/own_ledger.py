@@ -6,7 +6,7 @@ from corrnet_abm.dashboard.exports import file_stem
 from corrnet_abm.dashboard.filing import Attempt
 from corrnet_abm.dashboard.settings import AUDIT
 from corrnet_abm.dashboard.state import Download, Job, Request
-from corrnet_abm.dashboard.wording import explain, render
+from corrnet_abm.dashboard.wording import error_text, render
 from corrnet_abm.detection import case_files
 from corrnet_abm.detection.audits import Audit, audit
 from corrnet_abm.detection.detectors import Detection, detect
@@ -15,6 +15,7 @@ from corrnet_abm.errors import InputError
 from corrnet_abm.report.audit_page import audit_page
 from corrnet_abm.report.case_page import case_page
 from corrnet_abm.report.detection_page import detection_page
+from corrnet_abm.report.findings import listed_rows
 from corrnet_abm.report.page import Page
 from corrnet_abm.report.tables import to_csv
 
@@ -34,7 +35,7 @@ class OwnLedger:
         try:
             found = self._audit(request)
         except InputError as error:
-            yield {"sheet": render("ledger", "problem", explain(error), attempt.mends)}
+            yield {"sheet": render("ledger", "problem", error_text(error), attempt.mends)}
             return
         leads = [
             (method, QUESTIONS.get(method, ""), _leads(detection))
@@ -79,6 +80,5 @@ class OwnLedger:
 
 
 def _leads(detection: Detection) -> list[tuple[int, str]]:
-    """The first ranks and agents. Of broker's, only those that it calls leads."""
-    top = detection.ranked.query("lead") if detection.schemes else detection.ranked
-    return list(top[["rank", "agent"]].head(MOST_LEADS).itertuples(index=False))
+    """The first ranks and agents."""
+    return list(listed_rows(detection)[["rank", "agent"]].head(MOST_LEADS).itertuples(index=False))

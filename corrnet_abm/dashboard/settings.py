@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 from urllib.parse import urlencode
 
-from corrnet_abm.dashboard.controls import MAX_BUDGET, MAX_PERIODS, Control, spell
+from corrnet_abm.dashboard.controls import MAX_BUDGET, MAX_PERIODS, Control, setting_text
 from corrnet_abm.dashboard.launch import Launch, Setup
 from corrnet_abm.detection.detectors import DETECTORS
 
@@ -69,7 +69,9 @@ class Settings:
         values = {name: getattr(self, name) for name in CONTROLS}
         own = {name: value for name, value in values.items() if value != getattr(Settings, name)}
         pinned = _texts(self.baseline, BASELINE) if self.baseline else {}
-        return _texts(self.setup) | {name: spell(value) for name, value in own.items()} | pinned
+        return (
+            _texts(self.setup) | {name: setting_text(value) for name, value in own.items()} | pinned
+        )
 
     @property
     def link(self) -> str:
@@ -114,4 +116,4 @@ class Settings:
 
 def _texts(setup: Setup, prefix: str = "") -> dict[str, str]:
     values = {"scenario": setup.name, **setup.overrides}
-    return {prefix + name: spell(value) for name, value in values.items()}
+    return {prefix + name: setting_text(value) for name, value in values.items()}

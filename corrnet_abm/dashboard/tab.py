@@ -13,7 +13,7 @@ from corrnet_abm.dashboard.launch import Launch
 from corrnet_abm.dashboard.settings import Settings
 from corrnet_abm.dashboard.simulation import Simulation
 from corrnet_abm.dashboard.state import Download, Job, Request, Snapshot
-from corrnet_abm.dashboard.wording import explain
+from corrnet_abm.dashboard.wording import error_text
 from corrnet_abm.errors import InputError
 from corrnet_abm.reading.sources import Upload
 
@@ -39,7 +39,7 @@ class Tab:
         try:
             self.status = Status(Request(Settings.read(launch, dict(parse_qsl(link)))))
         except InputError as error:
-            problem = f"This link cannot be used. {explain(error)}"
+            problem = f"This link cannot be used. {error_text(error)}"
             self.status = Status(Request(Settings.read(launch, {})), problem=problem)
         self._show, self._deliver = show, deliver
         self._changed = threading.Condition()
@@ -65,7 +65,7 @@ class Tab:
             try:
                 new = self._proposed(old, name, text, files)
             except InputError as error:
-                new, problem = old, explain(error)
+                new, problem = old, error_text(error)
             if new == old:  # The worker then goes on undisturbed.
                 new = old
             self._update(
@@ -134,7 +134,7 @@ class Tab:
                     self._finish(request)
             except (Exception, SystemExit) as error:  # A user's model may raise anything.
                 self._simulation = None
-                self._fail(request, explain(error), was_download=bool(order))
+                self._fail(request, error_text(error), was_download=bool(order))
 
     def _job(self, request: Request) -> Job:
         if request.settings.view == "compare":

@@ -5,7 +5,7 @@ from typing import Any
 
 import jinja2
 
-from corrnet_abm.dashboard.controls import spell
+from corrnet_abm.dashboard.controls import setting_text
 from corrnet_abm.errors import InputError, counted, reworded
 from corrnet_abm.reading.roles import LEDGER
 from corrnet_abm.report.tables import to_html
@@ -31,7 +31,7 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.globals |= {"counted": counted}
 _TEMPLATES.filters |= {
-    "spell": spell,
+    "spell": setting_text,
     "table": to_html,
     "number": lambda value: f"{round(value, 1):,}".removesuffix(".0"),
 }
@@ -43,7 +43,7 @@ def render(template: str, macro: str, *arguments: Any, **keywords: Any) -> str:
     return str(getattr(module, macro)(*arguments, **keywords))
 
 
-def explain(error: BaseException) -> str:
+def error_text(error: BaseException) -> str:
     if isinstance(error, InputError):
         return reworded(str(error), {option: f"[{label}]" for option, label in LABELS.items()})
     return f"That failed. {type(error).__name__}: {error}"

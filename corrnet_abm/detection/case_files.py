@@ -28,7 +28,7 @@ class CaseFile(Result):
     agent: Any
     reasons: pd.DataFrame  # method, rank, test, at_stake, why
     positions: Ints  # of the agent's payments in the ledger
-    flags: pd.Series  # by position of a flagged payment: the tests that it trips
+    flags: pd.Series  # by position of a payment that trips any test: those tests
 
     def __repr__(self) -> str:
         return "\n".join([self.verdict(), *self.reasons["why"]])
@@ -45,7 +45,7 @@ class CaseFile(Result):
     def payments(self, most: int | None = None) -> pd.DataFrame:
         """In order of date, with the tests that each trips, and its place in the user's file.
 
-        With `most`, the flagged ones are chosen first, and then the largest.
+        With `most`, those that trip a test are chosen first, and then the largest.
         """
         ledger, some = self.audit.ledger, self.positions
         strongest = self.flags.index.to_numpy(int)

@@ -5,7 +5,6 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from corrnet_abm.detection.broker.ordinary import usual_sign
 from corrnet_abm.detection.broker.scores import weigh
 from corrnet_abm.ledger.ledger import Ledger
 
@@ -17,8 +16,8 @@ HALF_LIFE = 12  # The money to come from a link of this age is taken as half tha
 def money_at_stake(ledger: Ledger) -> pd.Series:
     """By person, most first, for those in live schemes.
 
-    Anyone stands to lose what they keep. A hub, or the end of a chain, is taken for an organiser,
-    whose conviction stops all that passes.
+    Anyone stands to lose what they keep. An account with many live ties, or the end of a chain,
+    is taken for an organiser, whose conviction stops all that passes.
     """
     links = _live_links(ledger)
     payer, payee, size = links["payer"], links["payee"], len(ledger.agents)
@@ -52,7 +51,7 @@ def _live_links(ledger: Ledger) -> pd.DataFrame:
     payer, payee, amount = (
         weighing.names[payer],
         weighing.names[payee],
-        usual_sign(ledger) * ledger.amount,
+        ledger.usual_sign * ledger.amount,
     )
     table = pd.DataFrame(
         {"payer": payer, "payee": payee, "period": ledger.period, "amount": amount}

@@ -1,1 +1,1 @@
-"""Scoring, the replicate runner, and the studies built on it."""
+"""Scoring, and the studies."""

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from corrnet_abm.compiled import Ints
-from corrnet_abm.detection.broker.ordinary import usual_sign
 from corrnet_abm.errors import InputError
 from corrnet_abm.experiments.trial import Trial
 from corrnet_abm.ledger.ledger import Ledger
@@ -172,7 +171,7 @@ class PlantedTrial(Trial):
             "period": period,
             "payer": planted["payer"],
             "payee": planted["payee"],
-            "amount": usual_sign(ledger) * planted["amount"],
+            "amount": ledger.usual_sign * planted["amount"],
             "date": None if ledger.date is None else ledger.date[beside],
         }
         joined = {

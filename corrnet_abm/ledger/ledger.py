@@ -140,6 +140,11 @@ class Ledger:
         cells.eliminate_zeros()
         return cells
 
+    @property
+    def usual_sign(self) -> int:
+        """-1 where most amounts are negative: some files write what is paid out that way."""
+        return -1 if np.sign(self.amount).sum() < 0 else 1
+
     def by_person(self, weights: Floats | None = None) -> Floats:
         """For each of `people`: the sum of `weights` over their payments, or their number."""
         sides = [self.payee] if self.payer is None else [self.payee, self.payer]

@@ -13,7 +13,7 @@ import numpy as np
 from corrnet_abm.compiled import Floats, Ints, kernel
 from corrnet_abm.errors import InputError
 from corrnet_abm.network.network import Network, component_sizes
-from corrnet_abm.network.seating import NOTES, Counts, RuleKeys, open_scandals
+from corrnet_abm.network.seating import NOTES, Counts, RuleValues, open_scandals
 from corrnet_abm.randomness import Process, Seed, as_seed, generator, process_key, uniform
 from corrnet_abm.scenario import Scenario, ScenarioLike, load_scenario
 from corrnet_abm.scenario.parameters import Growth
@@ -35,7 +35,7 @@ class Grower:
 
     @property
     def holder(self) -> Ints:
-        """For each seat opened so far, the first seat of the person who has it."""
+        """For each membership so far, the index of that person's first membership."""
         return self._holder[: self.starts[self.opened]]
 
     @property
@@ -48,14 +48,14 @@ class Grower:
 
     def advance(self, scandals: int, recidivism_rate: float) -> None:
         """Open scandals until there are `scandals` of them."""
-        keys, starts = _rule_keys(self._growth, recidivism_rate), self.starts[: scandals + 1]
+        values, starts = _rule_values(self._growth, recidivism_rate), self.starts[: scandals + 1]
         self._tally = open_scandals(
-            self._holder, self._notes, self._tally, starts, self.opened, keys, self._key
+            self._holder, self._notes, self._tally, starts, self.opened, values, self._key
         )
         self.opened = scandals
 
 
-def _rule_keys(growth: Growth, recidivism_rate: float) -> RuleKeys:
+def _rule_values(growth: Growth, recidivism_rate: float) -> RuleValues:
     return (
         float(recidivism_rate),
         growth.size_preference,
@@ -87,17 +87,17 @@ def two_largest_by_rate(growth: Growth, rates: Floats, seed: int) -> Floats:
     """
     starts, key = seat_starts(growth, seed), process_key(seed, Process.RETURNS)
     seat_scandal = np.repeat(np.arange(growth.scandals, dtype=np.int32), np.diff(starts))
-    return _two_largest(starts, seat_scandal, rates, growth.intercept, _rule_keys(growth, 0), key)
+    return _two_largest(starts, seat_scandal, rates, growth.intercept, _rule_values(growth, 0), key)
 
 
 @kernel
 def _two_largest(
-    starts: Ints, seat_scandal: Ints, rates: Floats, intercept: float, keys: RuleKeys, key: int
+    starts: Ints, seat_scandal: Ints, rates: Floats, intercept: float, values: RuleValues, key: int
 ) -> Floats:
     holder, notes = np.empty(starts[-1], np.int32), np.empty((NOTES, starts[-1]), np.int32)
     shares = np.empty((len(rates), 2))
     for row, rate in enumerate(rates):
-        open_scandals(holder, notes, ((0, 0, 0), intercept), starts, 0, (rate, *keys[1:]), key)
+        open_scandals(holder, notes, ((0, 0, 0), intercept), starts, 0, (rate, *values[1:]), key)
         largest = second = people = 0
         for size in component_sizes(starts, holder, seat_scandal):
             largest, second = max(largest, size), max(second, min(largest, size))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -32,7 +32,7 @@ class Network:
     """
 
     starts: Ints  # each scandal's first seat, and then the number of seats
-    holder: Ints  # for each seat, the first seat of the person who has it
+    holder: Ints  # for each membership, the index of that person's first membership
     # Makes an array that has each person's id at their first seat. Many networks never need it.
     ids: Callable[[], NDArray[Any]]
     # For a real network, a row per scandal: its `name` in the case list, and when it `opened`, as
@@ -147,7 +147,7 @@ class Network:
         is_kept = ~np.isin(ids, agents)
         position = np.append(0, is_kept.cumsum())
         holder = position[self.holder[is_kept]].astype(np.int32)
-        return Network(position[self.starts], holder, ids[is_kept].view)
+        return Network(position[self.starts], holder, partial(np.asarray, ids[is_kept]))
 
     def memberships(self) -> "pd.DataFrame":
         """A row per membership: `scandal`, numbered from 1 in order of opening, and `agent`."""

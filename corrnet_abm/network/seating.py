@@ -1,7 +1,7 @@
 """Who takes each seat of a new scandal: the compiled part of the growth rule.
 
 A seat is one membership, and seats are numbered in order of opening. Former offenders take a
-scandal's first seats, and newcomers take the rest. A person's number is that of their first seat.
+scandal's first seats, and newcomers take the rest. A person is known by their first seat.
 """
 
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from corrnet_abm.randomness import subkey, uniform, whole
 TRIES = 32  # The search for a free person stops after this many, so a seat takes constant time.
 NOBODY = -1
 
-type RuleKeys = tuple[float, float, float, float, float]  # the fields of `Rule`
+type RuleValues = tuple[float, float, float, float, float]  # the fields of `Rule`
 # The fields of `Counts`, and the shortfall: how many more recidivists the rule's line calls for.
 type Tally = tuple[tuple[int, int, int], float]
 
@@ -54,7 +54,7 @@ class Counts(NamedTuple):
 
 @kernel
 def open_scandals(
-    holder: Ints, notes: Ints, tally: Tally, starts: Ints, first: int, keys: RuleKeys, key: int
+    holder: Ints, notes: Ints, tally: Tally, starts: Ints, first: int, values: RuleValues, key: int
 ) -> Tally:
     """Fill the scandals from `first` on.
 
@@ -62,7 +62,7 @@ def open_scandals(
     """
     offenders = Offenders(holder, notes[0], notes[1], notes[2], notes[3], notes[4], notes[5])
     counts, shortfall = _fill(
-        offenders, Counts(*tally[0]), tally[1], starts, first, Rule(*keys), key
+        offenders, Counts(*tally[0]), tally[1], starts, first, Rule(*values), key
     )
     return (counts.one_timers, counts.recidivists, counts.returners), shortfall
 

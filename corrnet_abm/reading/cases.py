@@ -19,6 +19,8 @@ CASES: Names = {
     "person": ("person", "(offender|defendant|suspect|persona|pessoa)( name| id)?", *AGENT),
     "date": DATE,
 }
+# As a scandal's name, one of these would join everyone whose scandal is not known.
+UNKNOWN = ("na", "n/a", "nan", "null", "none", "unknown", "-", "?")
 
 
 def read_cases(
@@ -47,7 +49,8 @@ def read_cases(
     scandals, scandal_names = read_names(rows.cells("scandal"))
     people, names = read_names(rows.cells("person"))
     filled = (scandals >= 0) | (people >= 0)
-    faults = {"scandal": scandals < 0, "person": people < 0}
+    is_unknown = np.isin(scandals, np.flatnonzero(scandal_names.str.lower().isin(UNKNOWN)))
+    faults = {"scandal": (scandals < 0) | is_unknown, "person": people < 0}
     opened = np.full(len(table), np.nan)
     are_days = False
     if dated is not None:

@@ -57,7 +57,10 @@ def _amounts(table: Table, roles: Roles) -> dict[str, int]:
     """The amount; and with separate columns for debits and credits, the `credit` to take off it."""
     if "amount" in roles.named:
         return {r: roles.require(table, r) for r in ("amount", "credit") if r in roles.named}
-    _require_one_currency(table)
+    if mixed := mixed_currencies(table):
+        raise table.error(
+            f"{mixed}. Convert them, or confirm with `amount` that they can be added as they are"
+        )
     sides = Roles({"amount": (_DEBITS,), "credit": (_CREDITS,)}, roles.named)
     debits, credits = (sides.candidates(table.header, role) for role in sides.usual)
     others = set(roles.candidates(table.header, "amount")) - {*debits, *credits}
@@ -74,16 +77,15 @@ def _amounts(table: Table, roles: Roles) -> dict[str, int]:
     return {"amount": roles.require(table, "amount")}
 
 
-def _require_one_currency(table: Table) -> None:
+def mixed_currencies(table: Table) -> str:
+    """What a column of currencies shows, if it has several."""
     for at in columns_like(table, "(payment )?currency( code)?|ccy|moneda|moeda|wahrung"):
         kinds = sorted(
             {*map(str.upper, filled_values(table.columns[at]))} - {table.header[at].upper()}
         )
         if len(kinds) > 1:
-            raise table.error(
-                f'"{table.header[at]}" says that some amounts are {kinds[0]} and some {kinds[1]}. '
-                "Convert them, or confirm with `amount` that they can be added as they are"
-            )
+            return f'"{table.header[at]}" says that some amounts are {kinds[0]} and some {kinds[1]}'
+    return ""
 
 
 def _parties(table: Table, roles: Roles) -> dict[str, int]:

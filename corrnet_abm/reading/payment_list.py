@@ -11,10 +11,10 @@ from corrnet_abm.errors import InputError
 from corrnet_abm.ledger.ledger import RUN_PERIODS_KEY, Ledger, Reading
 from corrnet_abm.reading.cells.text import read_flags
 from corrnet_abm.reading.entries import read_entries, stray_dates
-from corrnet_abm.reading.list_columns import is_from_a_run
+from corrnet_abm.reading.list_columns import is_from_a_run, mixed_currencies
 from corrnet_abm.reading.options import Options
 from corrnet_abm.reading.payment_rows import find_payments
-from corrnet_abm.reading.periods import assign_periods, spell
+from corrnet_abm.reading.periods import assign_periods, date_text
 from corrnet_abm.reading.stack import Stack
 
 # A few dates this far from the rest are kept, and pointed out.
@@ -26,6 +26,8 @@ def read_list(rows: Stack, options: Options) -> Ledger:
     keep, notices = find_payments(rows, entries, options)
     if not keep.any():
         raise InputError(" ".join([f"{rows.tables[0].name} has no payments to read.", *notices]))
+    if mixed := next(filter(None, map(mixed_currencies, rows.tables)), ""):
+        notices.append(f"{mixed}. The amounts that you named are added as they stand.")
     kept = slice(None) if keep.all() else keep
     dates = entries.dates.select(kept)
     apart = stray_dates(rows, dates, NOTABLE_GAP)
@@ -44,8 +46,8 @@ def read_list(rows: Stack, options: Options) -> Ledger:
         rows=int(keep.sum()),
         columns={role: rows.heading(role) for role in rows.columns[0]},
         period=unit,
-        first=spell(dates.values.min(), unit),
-        last=spell(dates.values.max(), unit),
+        first=date_text(dates.values.min(), unit),
+        last=date_text(dates.values.max(), unit),
         flagged_only="flag" in rows.columns[0] or RUN_PERIODS_KEY in rows.tables[0].metadata,
         skipped_rows=options.bad_rows.rows,
         skipped_amount=options.bad_rows.amount,

@@ -61,7 +61,7 @@ def assign_periods(dates: Dates, unit: str | None, usual: Bools) -> tuple[Ints, 
     return (by_day.asi8 - by_day.asi8[0])[values - first], periods, unit
 
 
-def spell(value: float, unit: str) -> str:
+def date_text(value: float, unit: str) -> str:
     """A date or a period number as text."""
     return str(int(value) if unit == "period" else np.datetime64(int(value), "D"))
 

@@ -10,7 +10,13 @@ from corrnet_abm.detection.case_files import CaseFile, explain
 from corrnet_abm.detection.detectors import Detection
 from corrnet_abm.report.charts import Chart
 from corrnet_abm.report.columns import terms
-from corrnet_abm.report.findings import CAUTION, describe_input, leads, payment_table, with_money
+from corrnet_abm.report.findings import (
+    CAUTION,
+    describe_input,
+    listed_rows,
+    payment_table,
+    with_money,
+)
 from corrnet_abm.report.page import Page, Section
 from corrnet_abm.report.timeline_chart import timeline
 
@@ -47,7 +53,7 @@ def case_sections(audit: Audit) -> list[Section]:
 
 
 def _first_leads(detection: Detection) -> pd.Series:
-    top = leads(detection).head(CASES_BY_METHOD)
+    top = listed_rows(detection).head(CASES_BY_METHOD)
     return top["agent"][top["core"]] if detection.ranker else top["agent"]
 
 
@@ -71,7 +77,7 @@ def _some(shown: int, count: int) -> str:
 
 
 def _timeline(case: CaseFile) -> Chart:
-    ledger, flagged = case.audit.ledger, case.flags.index.to_numpy(int)
+    ledger, tripping = case.audit.ledger, case.flags.index.to_numpy(int)
     sums = case.timeline().set_index("period").reindex(ledger.periods, fill_value=0)
-    money = np.bincount(ledger.period[flagged], ledger.amount[flagged], len(ledger.periods))
-    return timeline(sums.assign(flagged=pd.Series(money, ledger.periods)))
+    money = np.bincount(ledger.period[tripping], ledger.amount[tripping], len(ledger.periods))
+    return timeline(sums.assign(questioned=pd.Series(money, ledger.periods)))

@@ -80,7 +80,7 @@ def is_restyled() -> bool:
     return any(mpl.rcParams[key] != value for key, value in _STYLE.items())
 
 
-def plain(text: object) -> str:
+def literal(text: object) -> str:
     """Text that Matplotlib shows as it stands, and never reads as a formula."""
     return str(text).replace("$", r"\$")
 

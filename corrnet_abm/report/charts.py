@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import AutoLocator, FuncFormatter, LogLocator, MaxNLocator
 
-from corrnet_abm.report.chart_style import FIXED_COLOURS, GREY, VERMILION, colours, plain, styled
+from corrnet_abm.report.chart_style import FIXED_COLOURS, GREY, VERMILION, colours, literal, styled
 from corrnet_abm.report.figure import Chart as Chart
 from corrnet_abm.report.figure import save as save
 
@@ -32,12 +32,12 @@ def frame(
     """Margins are in inches."""
     figure = Chart(size)
     figure.set_label(title)
-    figure.suptitle(plain(title), x=0.012, ha="left", size=1.1 * mpl.rcParams["font.size"])
+    figure.suptitle(literal(title), x=0.012, ha="left", size=1.1 * mpl.rcParams["font.size"])
     return figure, figure.add_panel(left, bottom, 0.25, 0.35)
 
 
 def _name_axes(axes: Axes, x: object, y: object) -> None:
-    axes.set(xlabel=plain(x or ""), ylabel=plain(y or ""))
+    axes.set(xlabel=literal(x or ""), ylabel=literal(y or ""))
 
 
 def label_axis(axis: Axis, labels: pd.Index, count: int) -> None:
@@ -50,7 +50,7 @@ def label_axis(axis: Axis, labels: pd.Index, count: int) -> None:
 
 
 def _clip(label: object) -> str:
-    return plain(text if len(text := str(label)) <= 26 else text[:25] + "…")
+    return literal(text if len(text := str(label)) <= 26 else text[:25] + "…")
 
 
 @styled()
@@ -105,7 +105,9 @@ def _mark_places(axes: Axes, marks: Mapping[str, float]) -> None:
     for at, (label, place) in enumerate(marks.items()):
         axes.axvline(place, color=GREY, ls=":", lw=1.1)
         offset = (3, size * (3.5 - 1.4 * at))
-        axes.annotate(plain(label), (place, 0), offset, foot, "offset points", size=size, bbox=halo)
+        axes.annotate(
+            literal(label), (place, 0), offset, foot, "offset points", size=size, bbox=halo
+        )
 
 
 def number_axes(axes: Axes, log: str, y_ticks: int) -> None:
@@ -152,7 +154,7 @@ def heat_map(
         image = axes.imshow(cells, "cividis", aspect="auto", origin="lower", interpolation="none")
         scale = figure.colorbar(image, ax=axes, use_gridspec=False, pad=0.03)
         scale.formatter = FuncFormatter(short)
-        scale.set_label(plain(title))
+        scale.set_label(literal(title))
     label_axis(axes.xaxis, table.columns, 8)
     label_axis(axes.yaxis, table.index, 25 if signed else 10)
     _name_axes(axes, table.columns.name, table.index.name)

@@ -50,7 +50,7 @@ def describe_factors(ranker: InformationRanking) -> str:
     )
 
 
-def leads(detection: Detection) -> pd.DataFrame:
+def listed_rows(detection: Detection) -> pd.DataFrame:
     """The rows of a ranking that may be listed: those with a rank, and for broker its leads."""
     top = detection.ranked
     return top[top["lead"]].drop(columns="lead") if detection.schemes else top
@@ -58,7 +58,7 @@ def leads(detection: Detection) -> pd.DataFrame:
 
 def top_table(detection: Detection, rows: int) -> pd.DataFrame:
     """The top of the ranking, beside each agent's number of payments and money moved."""
-    top, ledger = leads(detection).head(rows), detection.ledger
+    top, ledger = listed_rows(detection).head(rows), detection.ledger
     if detection.flags:
         return with_money(top)
     if detection.schemes:  # The groups are described elsewhere.
@@ -82,7 +82,9 @@ def with_money(table: pd.DataFrame) -> pd.DataFrame:
 
 def payment_table(rows: pd.DataFrame, count: int = 0) -> tuple[str, pd.DataFrame]:
     """Some of `count` payments. What all their rows in the file share is said once, in the text."""
-    text = f"{len(rows):,} of {count:,}: the flagged, then the largest. " * (len(rows) < count)
+    text = f"{len(rows):,} of {count:,}: those that trip a test, then the largest. " * (
+        len(rows) < count
+    )
     from_file = rows.loc[:, "file":].drop(columns="row") if "row" in rows else rows[[]]
     shared = {name: cells.iloc[0] for name, cells in from_file.items() if cells.nunique() == 1}
     if "flags" in rows and not rows["flags"].any():

@@ -22,7 +22,7 @@ class Layout:
 
     centres: Floats  # by scandal
     radii: Floats  # by scandal
-    seats: Floats  # by seat: where the person whose first seat it is stands
+    seats: Floats  # each person's position, stored at their first membership
 
 
 def lay_out(network: Network, aspect: float = 1.7) -> Layout:

@@ -8,7 +8,7 @@ from matplotlib.collections import EllipseCollection
 from matplotlib.lines import Line2D
 
 from corrnet_abm.network.network import Network
-from corrnet_abm.report.chart_style import BLUE, GREY, PALE, VERMILION, plain, styled
+from corrnet_abm.report.chart_style import BLUE, GREY, PALE, VERMILION, literal, styled
 from corrnet_abm.report.figure import Chart
 from corrnet_abm.report.layout import Layout
 
@@ -72,7 +72,7 @@ def network_picture(
     for label, (chosen, width, style) in kinds.items():
         style = {"ls": "", "marker": "o"} | style
         axes.plot(*places[chosen].T, ms=width * unit, **style)
-        handles.append(Line2D([], [], ms=2 + 2.8 * width, label=plain(label), **style))
+        handles.append(Line2D([], [], ms=2 + 2.8 * width, label=literal(label), **style))
     figure.legend(
         handles=handles, loc="outside lower center", ncols=len(handles), handletextpad=0.4
     )

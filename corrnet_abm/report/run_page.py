@@ -38,7 +38,7 @@ def run_page(run: Run) -> Page:
             f"What each detector's top {run.budget:,} hold",
             "A recidivist is in two or more scandals. Hubs are the quarter of them with the most "
             "co-offenders. Average precision scores the whole ranking, and 1 is perfect. "
-            "Fractions come from ties.",
+            "Fractions come from equal scores.",
             table=score_table(run),
         ),
         *_network_sections(run),

@@ -169,7 +169,7 @@ def validation_page(validation: Validation) -> Page:
             "which incomes are lawful.",
             [
                 whiskers(
-                    f"Lead over {validation.best_baseline}, seed by seed",
+                    f"Margin over {validation.best_baseline}, seed by seed",
                     gaps.set_index("detector"),
                     "average precision",
                     0,

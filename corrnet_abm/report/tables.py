@@ -40,10 +40,10 @@ def _spell_column(column: pd.Series) -> list[str]:
     if column.dtype.kind == "f" and (column.dropna().abs() <= 1.05).all():
         places = 3 if column.abs().max() > 0.2 else 4
         return ["" if math.isnan(cell) else f"{cell:z.{places}f}" for cell in cells]
-    return list(map(spell, cells))
+    return list(map(cell_text, cells))
 
 
-def spell(value: Any) -> str:
+def cell_text(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else ""
     if isinstance(value, int):

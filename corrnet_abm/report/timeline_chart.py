@@ -9,12 +9,12 @@ from corrnet_abm.report.charts import CARD, Chart, frame, label_axis, number_axe
 
 @styled()
 def timeline(sums: pd.DataFrame) -> Chart:
-    """Bars by period, of `received` and the `flagged` part of it upwards, and `paid` downwards."""
+    """Bars by period, of `received` and its `questioned` part upwards, and `paid` downwards."""
     figure, axes = frame("Money by period", (CARD[0], 2.5), 0.72, 0.7)
     edges = np.arange(len(sums) + 1) - 0.5
     for name, sign, colour in [
         ("received", 1, BLUE),
-        ("flagged", 1, VERMILION),
+        ("questioned", 1, VERMILION),
         ("paid", -1, GREY),
     ]:
         if sums[name].any():

@@ -16,12 +16,19 @@ from corrnet_abm.simulation.rounding import rounded, rounding_unit
 
 # A circle of standing ties has an employer, a supplier and three people. Of twelve payments in it,
 # three come from the employer, three go to the supplier, and two go to each person.
-EMPLOYER, SUPPLIER, STRANGER = 0, 1, 5
+TIES_IN_A_CIRCLE = 5
+EMPLOYER, SUPPLIER, STRANGER = 0, 1, TIES_IN_A_CIRCLE
 CIRCLE = np.array([EMPLOYER] * 3 + [SUPPLIER] * 3 + [2, 2, 3, 3, 4, 4])
 # Someone ten times as busy has five times as many circles, and pays each twice as often.
 CIRCLE_POWER = 0.7
 PERSON_SPREAD = 0.7  # of log amounts, between people
 CONTRACT_SIZE = 10  # a public body's payment to a contractor, in median amounts
+
+# The positions of draws: under the economy's key, under a payment's, and under a tie's.
+SEASON, MONTH, COUNTS, OF_PERIODS, OF_TIES = range(5)
+KIND, WHICH_CIRCLE, IS_ONE_OFF, NOISE = 0, 1, 2, 6
+PACE, PHASE, FIRST_HOLDER, PARTNER, LEVEL, IS_FIXED = range(6)
+ROUNDING, IS_WAGE = 7, 8
 
 
 class Habits(NamedTuple):
@@ -81,9 +88,9 @@ class EverydayLife:
 @kernel
 def _counts(key: int, period: int, usual: Floats, swing: float) -> Ints:
     """How many payments each starts. Half of the swing is the season's, and half this month's."""
-    season, month = normal(subkey(key, 0), period % 12), normal(subkey(key, 1), period)
+    season, month = normal(subkey(key, SEASON), period % 12), normal(subkey(key, MONTH), period)
     level = np.exp(swing * (season + month) / np.sqrt(2) - swing**2 / 2)
-    counts, luck = np.empty(len(usual), np.int64), subkey(subkey(key, 2), period)
+    counts, luck = np.empty(len(usual), np.int64), subkey(subkey(key, COUNTS), period)
     for starter in range(len(usual)):
         counts[starter] = int(usual[starter] * level + uniform(luck, starter))
     return counts
@@ -95,17 +102,17 @@ def _ties(
 ) -> tuple[Ints, Ints, Ints]:
     """By payment: a key of its own, the kind of its tie, and a key that lasts as the tie does."""
     luck, kind, tie = np.empty_like(starter), np.empty_like(starter), np.empty_like(starter)
-    of_period, of_ties = subkey(subkey(key, 3), period), subkey(key, 4)
+    of_period, of_ties = subkey(subkey(key, OF_PERIODS), period), subkey(key, OF_TIES)
     for at in range(len(starter)):
         luck[at] = subkey(of_period, at)
-        kind[at] = CIRCLE[whole(luck[at], 0, len(CIRCLE))]
-        circle = whole(luck[at], 1, circles[starter[at]])
-        tie[at] = subkey(subkey(of_ties, starter[at]), circle * STRANGER + kind[at])
+        kind[at] = CIRCLE[whole(luck[at], KIND, len(CIRCLE))]
+        circle = whole(luck[at], WHICH_CIRCLE, circles[starter[at]])
+        tie[at] = subkey(subkey(of_ties, starter[at]), circle * TIES_IN_A_CIRCLE + kind[at])
     for at in range(len(starter)):  # Each tie of a circle changes hands at a steady pace.
-        pace, phase = 2 * ways.tie_turnover * uniform(tie[at], 0), uniform(tie[at], 1)
-        tie[at] = subkey(tie[at], 2 + int(period * pace + phase))
+        pace, phase = 2 * ways.tie_turnover * uniform(tie[at], PACE), uniform(tie[at], PHASE)
+        tie[at] = subkey(tie[at], FIRST_HOLDER + int(period * pace + phase))
     for at in range(len(starter)):
-        is_one_off = uniform(luck[at], 2) < ways.one_off_share
+        is_one_off = uniform(luck[at], IS_ONE_OFF) < ways.one_off_share
         is_contract = starter[at] >= people  # A contractor is paid by any public body.
         kind[at] = EMPLOYER if is_contract else STRANGER if is_one_off else kind[at]
         tie[at] = luck[at] if is_one_off | is_contract else tie[at]
@@ -121,7 +128,7 @@ def _parties(
     table = np.zeros((5, len(starter)), np.int64)
     for at in range(len(starter)):
         own = starter[at] + 1 + bodies * (starter[at] >= people)
-        draw = uniform(tie[at], 3)
+        draw = uniform(tie[at], PARTNER)
         person = payees[int(draw * len(payees))]
         if person == own:
             person = own + 1 if own < people else 1
@@ -129,7 +136,7 @@ def _parties(
         contractor = people + bodies + 1 + int(draw * contractors)
         is_income, is_purchase = kind[at] == EMPLOYER, kind[at] == SUPPLIER
         payee = person + is_purchase * (contractor - person)  # Arithmetic is quicker than a branch.
-        is_wage = (uniform(tie[at], 8) < wage_share) & (own <= people)
+        is_wage = (uniform(tie[at], IS_WAGE) < wage_share) & (own <= people)
         employer = body + is_wage * (contractor - body)
         table[PAYER, at] = own + is_income * (employer - own)
         table[PAYEE, at] = payee + is_income * (own - payee)
@@ -141,13 +148,15 @@ def _log_sums(luck: Ints, tie: Ints, ways: Ways) -> Floats:
     """A fixed tie draws the sum of one payment, and keeps to it."""
     logs = np.empty(len(tie))
     for at in range(len(tie)):
-        is_fixed = uniform(tie[at], 5) < ways.fixed_share
-        noise = normal(luck[at] + is_fixed * (tie[at] - luck[at]), 6)
-        logs[at] = ways.tie_spread * normal(tie[at], 4) + ways.payment_spread * noise
+        is_fixed = uniform(tie[at], IS_FIXED) < ways.fixed_share
+        noise = normal(luck[at] + is_fixed * (tie[at] - luck[at]), NOISE)
+        logs[at] = ways.tie_spread * normal(tie[at], LEVEL) + ways.payment_spread * noise
     return logs
 
 
 @kernel
 def _round(cents: Floats, tie: Ints, whole_share: float, into: Ints) -> None:
     for at in range(len(tie)):
-        into[at] = rounded(cents[at], rounding_unit(uniform(tie[at], 7), whole_share, cents[at]))
+        into[at] = rounded(
+            cents[at], rounding_unit(uniform(tie[at], ROUNDING), whole_share, cents[at])
+        )

@@ -16,9 +16,10 @@ if TYPE_CHECKING:
 
 
 class GrowthRule(Recruitment):
-    """The rule writes a script as if everyone accepted, and each part in it is played by a person.
+    """The rule plans who offends as if everyone accepted, and each planned offender gets an id.
 
-    So a refusal or a conviction changes that person's places, and leaves the rest of the script.
+    A planned offender is known by their first seat. A refusal or a conviction changes who takes
+    that person's seats, and leaves the rest of the plan as it was.
     """
 
     def __init__(self, model: "CorruptionModel") -> None:
@@ -26,9 +27,9 @@ class GrowthRule(Recruitment):
         self._grower = Grower(model.parameters.growth, model.seed)
         seats = self.seats()
         everyone = recruits(model.parameters, seats, model.seed)
-        self._cast = everyone[:seats]  # by part, which is known by its first seat: who plays it
-        self._spare = everyone[seats:]  # people for whom the script has no part
-        self._extras: list[int] = []  # offenders who came in as stand-ins, and have no part yet
+        self._ids = everyone[:seats]  # by planned offender
+        self._spare = everyone[seats:]  # people whom the plan does not need
+        self._unplanned: list[int] = []  # offenders who came in as stand-ins
         self._newcomers: dict[int, int] = {}  # by seat of the latest proposal: its new stand-in
         self._first_seat = 0  # of the latest proposal
 
@@ -41,16 +42,18 @@ class GrowthRule(Recruitment):
             self._first_seat = len(grower.holder)
             one_timers, recidivists = grower.n_one_timers, grower.n_recidivists
             grower.advance(grower.opened + 1, settings.growth.recidivism_rate)
-            parts = grower.holder[self._first_seat :]
-            if self._extras and grower.n_recidivists > recidivists:
-                self._bring_back_extras(parts, (grower.n_recidivists - recidivists) / one_timers)
-            yield self._cast[parts].tolist()
+            planned = grower.holder[self._first_seat :]
+            if self._unplanned and grower.n_recidivists > recidivists:
+                self._bring_back_unplanned(
+                    planned, (grower.n_recidivists - recidivists) / one_timers
+                )
+            yield self._ids[planned].tolist()
             self._note_newcomers()
 
     def stand_in(self, place: int, asked: Container[int]) -> int | None:
         """A former offender with a like record, by the chance `replacement`; or else a newcomer."""
         model, seat = self.model, self._first_seat + place
-        part, records = self._grower.holder[seat], model.memberships
+        first_seat, records = self._grower.holder[seat], model.memberships
         rng = generator(model.seed, Process.REPLACEMENT, seat)
 
         def pick(pool: Sequence[int] | Ints, with_record: bool) -> int | None:
@@ -58,30 +61,30 @@ class GrowthRule(Recruitment):
             free = (each for each in tries if each not in asked and each not in model.convictions)
             return next((each for each in free if bool(records.of(each)) == with_record), None)
 
-        if part != seat and rng.random() < model.settings.enforcement.replacement:
-            alike = records.recidivists if len(records.of(self._cast[part])) >= 2 else []
+        if first_seat != seat and rng.random() < model.settings.enforcement.replacement:
+            alike = records.recidivists if len(records.of(self._ids[first_seat])) >= 2 else []
             if offender := pick(alike, True) or pick(records.offenders, True):
                 return offender
         # The newcomer who waited for a returner's seat is free, and is the first choice.
-        newcomer = int(self._cast[seat]) if part != seat else pick(self._spare, False)
+        newcomer = int(self._ids[seat]) if first_seat != seat else pick(self._spare, False)
         if newcomer:
             self._newcomers[seat] = newcomer
         return newcomer
 
     def _note_newcomers(self) -> None:
-        """One who stood in for a newcomer takes over that part. The others become extras."""
+        """One who stood in for a newcomer takes their place in the plan. Others are unplanned."""
         for seat, agent in self._newcomers.items():
             if not self.model.memberships.of(agent):
                 continue
             if self._grower.holder[seat] == seat:
-                self._cast[seat] = agent
+                self._ids[seat] = agent
             else:
-                self._extras.append(agent)
+                self._unplanned.append(agent)
         self._newcomers.clear()
 
-    def _bring_back_extras(self, parts: Ints, chance: float) -> None:
-        """An extra is as likely to return as any one-time offender, and takes a newcomer's part."""
+    def _bring_back_unplanned(self, planned: Ints, chance: float) -> None:
+        """They return as often as any one-time offender, and take planned newcomers' places."""
         rng = generator(self.model.seed, Process.STAND_INS, self._first_seat)
-        new_parts = parts[parts >= self._first_seat]
-        for part in np.flip(new_parts)[: rng.binomial(len(self._extras), chance)]:
-            self._cast[part] = self._extras.pop(rng.integers(len(self._extras)))
+        newcomers = planned[planned >= self._first_seat]
+        for first_seat in np.flip(newcomers)[: rng.binomial(len(self._unplanned), chance)]:
+            self._ids[first_seat] = self._unplanned.pop(rng.integers(len(self._unplanned)))

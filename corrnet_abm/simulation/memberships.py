@@ -1,5 +1,7 @@
 """The one record of who has been in which scandal."""
 
+from functools import partial
+
 import numpy as np
 
 from corrnet_abm.network.network import Network
@@ -16,7 +18,7 @@ class Memberships:
         self._by_person: dict[int, list[Scandal]] = {}
         self._first_seat: dict[int, int] = {}
         self._network = Network(
-            np.zeros(1, np.int64), np.empty(0, np.int32), np.empty(0, np.int64).view
+            np.zeros(1, np.int64), np.empty(0, np.int32), partial(np.empty, 0, np.int64)
         )
 
     def add(self, scandal: Scandal) -> None:
@@ -46,6 +48,6 @@ class Memberships:
             self._network = Network(
                 np.concatenate((old.starts, ends)),
                 np.concatenate((old.holder, holder), dtype=np.int32),
-                np.concatenate((old.ids(), ids)).view,
+                partial(np.asarray, np.concatenate((old.ids(), ids))),
             )
         return self._network

@@ -172,3 +172,15 @@ def test_cases_open_on_a_scale_of_time():
 
     assert opened("2020-01-01", "2020-01-31", "2021-01-31") == [30, 366]
     assert opened(1990, 1991, 2001, "") == pytest.approx([1, 10, np.nan], nan_ok=True)
+
+
+@pytest.mark.parametrize("word", ["NA", "n/a", "NaN"])
+def test_people_of_unknown_scandals_are_not_made_into_one(word):
+    cases = pd.DataFrame({"scandal": ["a", "a", word, word], "person": list("wxyz")})
+    with pytest.raises(cn.InputError, match=f"{word}.* is not a scandal"):
+        cn.read_network(cases)
+
+
+def test_named_amounts_in_several_currencies_are_not_added_in_silence():
+    table = pd.DataFrame({"date": [1, 2], "agent": "a", "paid": 1, "currency": ["GBP", "JPY"]})
+    assert "GBP and some JPY" in cn.read_ledger(table, amount="paid").reading.notices[0]

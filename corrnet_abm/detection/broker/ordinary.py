@@ -19,11 +19,6 @@ BUSIER = 3  # A counterparty with this many times an account's ties says nothing
 RHYTHMS = {"M": 21, "W": 5}  # by unit: the least usual number of days between a pair's payments
 
 
-def usual_sign(ledger: Ledger) -> int:
-    """Some files write every payment as a negative sum."""
-    return -1 if np.count_nonzero(ledger.amount < 0) > np.count_nonzero(ledger.amount > 0) else 1
-
-
 def in_own_rhythm(ledger: Ledger) -> Ledger:
     """A ledger of days or weeks in longer periods, if that is how often its pairs usually pay."""
     periods = ledger.periods

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import betaln
 
 from corrnet_abm.compiled import Bools, Floats, Ints, inner_kernel, kernel
-from corrnet_abm.detection.broker.ordinary import season, usual_sign
+from corrnet_abm.detection.broker.ordinary import season
 from corrnet_abm.ledger.ledger import Ledger
 
 LONGEST_SILENCE = 8  # in periods. After a longer one, the same pair's payments are a new stream.
@@ -90,7 +90,7 @@ def _sums_by_tie(ledger: Ledger) -> tuple[Ints, Ints, Ints, Floats]:
     order = np.argsort(keys)
     keys = keys[order]
     starts = np.flatnonzero(np.diff(keys, prepend=-1))
-    amounts = usual_sign(ledger) * ledger.amount[order]
+    amounts = ledger.usual_sign * ledger.amount[order]
     net, gross = (np.add.reduceat(each, starts) for each in (amounts, np.abs(amounts)))
     pair, period = np.divmod(keys[starts], periods)
     payer, payee = np.divmod(pair, accounts)

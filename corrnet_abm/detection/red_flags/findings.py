@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from corrnet_abm.compiled import Bools, Floats, Ints
-from corrnet_abm.detection.red_flags.payments import Payments
+from corrnet_abm.detection.red_flags.receipts import Receipts
 
 LEAST_EVIDENCE = 1.0
 
@@ -23,8 +23,8 @@ class Findings(NamedTuple):
 class Test(NamedTuple):
     name: str
     meaning: str
-    find: Callable[[Payments], Findings]
-    describe: Callable[[Payments, Ints], str]  # a sentence on the members of one finding
+    find: Callable[[Receipts], Findings]
+    describe: Callable[[Receipts, Ints], str]  # a sentence on the members of one finding
     weight: float = 1.0
 
 

@@ -5,14 +5,14 @@ import numpy as np
 from corrnet_abm.compiled import Floats, Ints
 from corrnet_abm.detection import rules
 from corrnet_abm.detection.red_flags.findings import Findings, Test, keep, one_of_each
-from corrnet_abm.detection.red_flags.payments import Payments, extremes
+from corrnet_abm.detection.red_flags.receipts import Receipts, extremes
 
 FEWEST_SUMS, MOST_SUMS = 3, 12  # different ones. Those past the most add no evidence
 AROUND = 1.3  # The payee's payments within this factor of the limit show what is usual.
 CALENDAR_GAPS = [7, 14, *range(27, 35), *range(88, 95)]  # in days
 
 
-def find(paid: Payments) -> Findings:
+def find(paid: Receipts) -> Findings:
     limits = rules.next_limit(paid.amount)
     members: Ints = np.flatnonzero(rules.is_just_under(paid.amount, limits))
     opens = (np.diff(paid.payee[members], prepend=-1) != 0) | (
@@ -47,7 +47,7 @@ def _share_by_calendar(label: Ints, day: Ints, size: Ints) -> Floats:
     return np.asarray(np.bincount(label[order][1:], is_regular, len(size)) / (size - 1))
 
 
-def describe(paid: Payments, members: Ints) -> str:
+def describe(paid: Receipts, members: Ints) -> str:
     amount = paid.amount[members]
     return (
         f"{len(amount):,} of its {paid.count[paid.payee[members[0]]]:,} payments were just under "

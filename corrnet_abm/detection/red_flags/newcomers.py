@@ -6,13 +6,13 @@ from scipy.special import stdtr
 from corrnet_abm.compiled import Bools, Floats, Ints
 from corrnet_abm.detection import rules
 from corrnet_abm.detection.red_flags.findings import Findings, Test, keep
-from corrnet_abm.detection.red_flags.payments import Payments, extremes
+from corrnet_abm.detection.red_flags.receipts import Receipts, extremes
 
 EARLY_DAYS = 2 * rules.NEW_DAYS  # long enough to show growth
 NOISE, NOISE_WEIGHT = 0.3, 2  # the scatter of log sums to expect, and for how many sums it counts
 
 
-def find(paid: Payments) -> Findings:
+def find(paid: Receipts) -> Findings:
     first_day = paid.life[0]
     early = np.flatnonzero(rules.is_new(paid.day, first_day[paid.payee], EARLY_DAYS))
     money = np.bincount(paid.payee[early], paid.amount[early], len(paid.count)).astype(float)
@@ -55,7 +55,7 @@ def _growth(label: Ints, time: Ints, amount: Floats) -> Floats:
     return np.where(points > 2, np.maximum(-np.log(chance), 0), 0)
 
 
-def describe(paid: Payments, members: Ints) -> str:
+def describe(paid: Receipts, members: Ints) -> str:
     day, amount = paid.day[members], paid.amount[members]
     first, last = amount[day == day.min()].sum(), amount[day == day.max()].sum()
     payments = f"{len(amount):,} payments" if len(amount) > 1 else "one payment"

@@ -16,7 +16,7 @@ from corrnet_abm.detection.red_flags.findings import (
 )
 from corrnet_abm.detection.red_flags.limits import UNDER_A_LIMIT
 from corrnet_abm.detection.red_flags.newcomers import NEW_PAYEE
-from corrnet_abm.detection.red_flags.payments import Payments, stable_order
+from corrnet_abm.detection.red_flags.receipts import Receipts, stable_order
 from corrnet_abm.detection.red_flags.round_sums import ROUND_SUMS
 from corrnet_abm.detection.red_flags.splits import SPLIT
 from corrnet_abm.detection.red_flags.twice import TWICE
@@ -35,7 +35,7 @@ class Flags:
     """Every finding. `findings` puts some of them into words."""
 
     table: pd.DataFrame  # by finding, strongest first: agent, test, score, at_stake
-    _paid: Payments
+    _paid: Receipts
     _members: Ints  # positions in `_paid`, finding after finding
     _starts: Ints
 
@@ -64,7 +64,7 @@ def analyse(ledger: Ledger) -> tuple[pd.DataFrame, Flags]:
     """The table of `red_flags`, and the findings behind it."""
     if ledger.is_panel:
         raise InputError("The audit tests need single payments, and a panel has only their sums.")
-    paid = Payments.of(ledger)
+    paid = Receipts.of(ledger)
     found = [_weighed(paid, test) for test in TESTS.values()]
     payee = [paid.payee[one_of_each(each.members, each.label)] for each in found]
     by_test = np.array(
@@ -85,7 +85,7 @@ def analyse(ledger: Ledger) -> tuple[pd.DataFrame, Flags]:
     return table.assign(why=_why(table, flags)), flags
 
 
-def _weighed(paid: Payments, test: Test) -> Findings:
+def _weighed(paid: Receipts, test: Test) -> Findings:
     """A test's clear findings, with their evidence on a scale that all tests share."""
     found = test.find(paid)
     is_clear = found.evidence >= LEAST_EVIDENCE
@@ -101,7 +101,7 @@ def _weighed(paid: Payments, test: Test) -> Findings:
     return Findings(members, label, test.weight * evidence / (yardstick + LEAST_YARDSTICK), money)
 
 
-def _flags(paid: Payments, found: list[Findings], payee: Ints) -> Flags:
+def _flags(paid: Receipts, found: list[Findings], payee: Ints) -> Flags:
     counts = [len(each.money) for each in found]
     offsets = np.cumsum([0, *counts])
     label = np.concatenate([each.label + at for each, at in zip(found, offsets, strict=False)])
@@ -117,7 +117,7 @@ def _flags(paid: Payments, found: list[Findings], payee: Ints) -> Flags:
     return Flags(table.sort_values(["score", "at_stake"], ascending=False), paid, members, starts)
 
 
-def _at_stake(paid: Payments, found: list[Findings]) -> Floats:
+def _at_stake(paid: Receipts, found: list[Findings]) -> Floats:
     """By agent. A payment that is in several findings counts once."""
     share = np.zeros(len(paid.amount))
     for members, label, _, money in found:

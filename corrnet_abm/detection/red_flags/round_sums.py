@@ -5,12 +5,12 @@ import numpy as np
 from corrnet_abm.compiled import Ints
 from corrnet_abm.detection import rules
 from corrnet_abm.detection.red_flags.findings import Findings, Test, keep
-from corrnet_abm.detection.red_flags.payments import Payments
+from corrnet_abm.detection.red_flags.receipts import Receipts
 
 FEWEST_SUMS, MOST_SUMS = 3, 12  # different ones. Those past the most add no evidence
 
 
-def find(paid: Payments) -> Findings:
+def find(paid: Receipts) -> Findings:
     """Each different sum counts once, so that a round rent is no more than one round sum."""
     is_round, once = rules.is_round(paid.amount), paid.opens_price
     digits = np.log10(paid.amount[once]).clip(0).astype(int)
@@ -27,7 +27,7 @@ def find(paid: Payments) -> Findings:
     )
 
 
-def describe(paid: Payments, members: Ints) -> str:
+def describe(paid: Receipts, members: Ints) -> str:
     amount = paid.amount[members]
     return (
         f"{len(amount):,} of its {paid.count[paid.payee[members[0]]]:,} payments were round sums "

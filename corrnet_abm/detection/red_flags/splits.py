@@ -5,14 +5,14 @@ import numpy as np
 from corrnet_abm.compiled import Floats, Ints
 from corrnet_abm.detection import rules
 from corrnet_abm.detection.red_flags.findings import Findings, Test, keep, one_of_each
-from corrnet_abm.detection.red_flags.payments import MONTH, Payments, extremes
+from corrnet_abm.detection.red_flags.receipts import MONTH, Receipts, extremes
 
 FEWEST_PARTS, MOST_PARTS = 3, 8  # Parts past the most add no evidence.
 NEAR = 1 + rules.SPLIT_TOLERANCE
 SAME_SUM_WORTH = 0.25  # of a part whose sum is new to the payee, since fixed prices are common
 
 
-def find(paid: Payments) -> Findings:
+def find(paid: Receipts) -> Findings:
     members = _with_near_amounts(paid)
     label = rules.parts(paid.tie(members), paid.day[members], paid.amount[members])
     members, label = keep(members, label, np.bincount(label) >= FEWEST_PARTS)
@@ -41,7 +41,7 @@ def find(paid: Payments) -> Findings:
     return Findings(members, label, evidence - np.log(paid.count[payee] / size), total)
 
 
-def _with_near_amounts(paid: Payments) -> Ints:
+def _with_near_amounts(paid: Receipts) -> Ints:
     """The payments that could be parts at all, which spares sorting the others by date."""
     gap = FEWEST_PARTS - 1
     is_run = (paid.payee[gap:] == paid.payee[:-gap]) & (
@@ -53,7 +53,7 @@ def _with_near_amounts(paid: Payments) -> Ints:
     return np.flatnonzero(could_be)
 
 
-def _usual_parts(paid: Payments, payee: Ints, mean: Floats, size: Ints) -> Floats:
+def _usual_parts(paid: Receipts, payee: Ints, mean: Floats, size: Ints) -> Floats:
     """How many payments of about that size the payee gets in another month."""
     start, stop = paid.between(payee, mean / NEAR**2, mean * NEAR**2)
     first, last = paid.life
@@ -63,14 +63,14 @@ def _usual_parts(paid: Payments, payee: Ints, mean: Floats, size: Ints) -> Float
     return np.asarray(np.maximum(stop - start - size, 0) / months)
 
 
-def _paid_meanwhile(paid: Payments, payee: Ints, first: Ints, last: Ints) -> Ints:
+def _paid_meanwhile(paid: Receipts, payee: Ints, first: Ints, last: Ints) -> Ints:
     """How many payments of any size each payee got from a first day to a last."""
     times = np.sort((paid.payee.astype(np.int64) << 32) + paid.day)
     start = payee.astype(np.int64) << 32
     return np.searchsorted(times, start + last, "right") - np.searchsorted(times, start + first)
 
 
-def describe(paid: Payments, members: Ints) -> str:
+def describe(paid: Receipts, members: Ints) -> str:
     amount = paid.amount[members]
     low, high, limit = amount.min(), amount.max(), rules.next_limit(amount).max(keepdims=True)
     parts = f"near-equal parts of {low:,.2f} to {high:,.2f}"

@@ -11,7 +11,7 @@ from corrnet_abm.detection.red_flags.findings import (
     keep,
     one_of_each,
 )
-from corrnet_abm.detection.red_flags.payments import Payments, extremes
+from corrnet_abm.detection.red_flags.receipts import Receipts, extremes
 
 MOST_TIMES = 3  # More payments of one sum at once are a price list, or parts of a larger sum.
 PRIOR_PAYMENTS, PRIOR_RATE = 100, 0.002  # what a small ledger is taken to have shown already
@@ -20,7 +20,7 @@ LARGE = 0.9  # a quantile of the ledger's payments
 OTHER_DATES_SHOWN = 6
 
 
-def find(paid: Payments) -> Findings:
+def find(paid: Receipts) -> Findings:
     times = np.bincount(paid.price)[paid.price]
     members = np.flatnonzero(times > 1)
     label = rules.repeats(paid.tie(members), paid.day[members], paid.amount[members])
@@ -52,7 +52,7 @@ def find(paid: Payments) -> Findings:
     return Findings(*keep(members, label, is_double), evidence, paid.amount[one] * (size - 1))
 
 
-def _usual_rate(paid: Payments, doubled: Ints, same_day: Bools) -> Floats:
+def _usual_rate(paid: Receipts, doubled: Ints, same_day: Bools) -> Floats:
     """How often this ledger doubles a payment of that kind: round or not, with a day or not."""
     kind = rules.is_round(paid.amount) + 2 * paid.has_day
     way = 2 * kind[doubled] + same_day
@@ -61,7 +61,7 @@ def _usual_rate(paid: Payments, doubled: Ints, same_day: Bools) -> Floats:
     return np.asarray(rate * np.where(kind[doubled] % 2, 3, 1))
 
 
-def _rate_that_day(paid: Payments, doubled: Ints, same_day: Bools) -> Floats:
+def _rate_that_day(paid: Receipts, doubled: Ints, same_day: Bools) -> Floats:
     """The share of that day's payments that came in pairs, as when a batch is listed twice."""
     day = paid.day[doubled] - paid.first_day
     _, which = np.unique(day << 32 | paid.payee[doubled], return_inverse=True)
@@ -69,7 +69,7 @@ def _rate_that_day(paid: Payments, doubled: Ints, same_day: Bools) -> Floats:
     return np.asarray(to_others / np.bincount(paid.day - paid.first_day)[day])
 
 
-def describe(paid: Payments, members: Ints) -> str:
+def describe(paid: Receipts, members: Ints) -> str:
     amount, times = paid.amount[members[0]], "twice" if len(members) == 2 else "three times"
     dates = paid.dates(members)
     when = paid.when(members) if len(dates) == 1 else f"({' and '.join(dates)})"

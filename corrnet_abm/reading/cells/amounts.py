@@ -7,6 +7,7 @@ Each shape is interpreted once, and its reading is applied to the digits of the 
 import re
 import unicodedata
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -50,6 +51,15 @@ class Shape:
     side: str = ""  # "debit" or "credit", where a mark such as CR says so
 
 
+class Layouts(NamedTuple):
+    """By shape, once the decimal mark is settled: the fields of `Shape` that give a value."""
+
+    sign: Ints
+    digits: Ints
+    exponent_sign: Ints
+    decimals: Ints
+
+
 def read_amounts(cells: pa.Array, decimal: str | None, fault: Fault, heading: str = "") -> Floats:
     """The amounts, with NaN for unreadable cells. The `heading` may name their currency."""
     if decimal not in (None, ".", ","):
@@ -80,8 +90,13 @@ def _parse(text: pa.Array, decimal: str | None, fault: Fault, currency: str) -> 
     currency = _one_currency(shapes, codes, fault) or currency
     decimals = np.array([shape.decimals for shape in shapes])
     mark = ".,".index(decimal) if decimal else _decide_mark(text, decimals, codes, fault, currency)
-    layouts = [(shape.digits, shape.exponent_sign, shape.decimals[mark]) for shape in shapes]
-    return _values(data, offsets, codes, np.column_stack([_signs(shapes), layouts]))
+    layouts = Layouts(
+        np.array(_signs(shapes)),
+        np.array([shape.digits for shape in shapes]),
+        np.array([shape.exponent_sign for shape in shapes]),
+        decimals[:, mark].copy(),
+    )
+    return _values(data, offsets, codes, layouts)
 
 
 def _currency_in(text: str) -> str:
@@ -160,10 +175,10 @@ def _decide_mark(text: pa.Array, decimals: Ints, codes: Ints, fault: Fault, curr
 
 
 @kernel
-def _values(data: Ints, offsets: Ints, codes: Ints, rules: Ints) -> Floats:
+def _values(data: Ints, offsets: Ints, codes: Ints, layouts: Layouts) -> Floats:
     values = np.full(len(codes), np.nan)
     for row, code in enumerate(codes):
-        digits, decimals = rules[code, 1], rules[code, 3]
+        digits, decimals = layouts.digits[code], layouts.decimals[code]
         if decimals < 0:
             continue
         number, exponent = 0.0, 0
@@ -174,9 +189,9 @@ def _values(data: Ints, offsets: Ints, codes: Ints, rules: Ints) -> Floats:
                     number, digits = 10 * number + digit, digits - 1
                 else:
                     exponent = min(10 * exponent + int(digit), 999)
-        power = rules[code, 2] * exponent - decimals
+        power = layouts.exponent_sign[code] * exponent - decimals
         # Dividing by an exact power of ten rounds correctly; multiplying by its inverse does not.
-        values[row] = rules[code, 0] * (
+        values[row] = layouts.sign[code] * (
             number / 10.0**-power if power < 0 else number * 10.0**power
         )
     return values

@@ -15,7 +15,7 @@ MONTH = 30  # in days. A numbered period is taken for one
 
 
 @dataclass(frozen=True, eq=False)
-class Payments:
+class Receipts:
     """In order of payee and then of amount. Every amount is above zero."""
 
     ledger: Ledger
@@ -30,8 +30,7 @@ class Payments:
     @classmethod
     def of(cls, ledger: Ledger) -> Self:
         day, has_day = _days(ledger)
-        # Some ledgers write what is paid out as negative, and refunds as positive.
-        amount = ledger.amount.round(6) * (-1 if np.sign(ledger.amount).sum() < 0 else 1)
+        amount = ledger.amount.round(6) * ledger.usual_sign
         is_kept = (amount > 0) & ~ledger.is_institution[ledger.payee]
         kept = np.flatnonzero(is_kept & ~_reversed(ledger, amount, day))
         kept = kept[np.argsort(amount[kept])]
