@@ -97,7 +97,10 @@ function render({ model, el }) {
     const button = target.closest("button[name]");
     if (button) propose(button.name, button.value);
     if (button?.name === "case") el.querySelector(".heading").scrollIntoView({ block: "nearest" });
+    // A case file looks like a new page, so the browser's Back closes it, and keeps the upload.
+    if (button?.name === "case" && button.value) history.pushState(history.state, "");
   };
+  addEventListener("popstate", () => el.isConnected && propose("case", ""));
   el.onpointerdown = ({ target }) => void (dragged = target.type === "range" ? target : null);
   el.oninput = ({ target }) => {
     if (target.type === "text") held = target;

@@ -2,20 +2,27 @@
 
 from corrnet_abm.detection.broker.scores import FALSE_DISCOVERY_RATE
 from corrnet_abm.detection.detectors import Detection
-from corrnet_abm.errors import listed
+from corrnet_abm.errors import counted, listed
 
 QUESTIONS = {
     "red_flags": "Who trips the usual audit tests?",
     "broker": "Who is in several schemes?",
     "information": "Who tells most about the whole ledger?",
 }
+ENOUGH_PERIODS = 24  # for broker: see the curve in docs/findings.md
 REFUNDS = "Refunds count at their size, and are not taken off."
 
 
 def conclusion(detection: Detection) -> str:
     people, ranked = len(detection.ranking), len(detection.ranked)
     if detection.schemes:
-        return _describe_leads(int(detection.ranking["lead"].sum()), people)
+        text = _describe_leads(int(detection.ranking["lead"].sum()), people)
+        if (periods := len(detection.schemes.periods)) < ENOUGH_PERIODS:
+            text += (
+                f" With only {counted(periods, 'period')}, most repeat offenders would not show: "
+                f"that takes {ENOUGH_PERIODS} or more."
+            )
+        return text
     if detection.flags:
         if not ranked:
             return f"None of the {people:,} agents trips an audit test."

@@ -104,7 +104,7 @@ class Comparison(Result):
             f"Under {self.reference}, {base['money_diverted']:,.0f} is diverted on average, and "
             f"the giant component holds {base['giant_fraction']:.0%} of offenders."
         ]
-        saved = self.savings().set_index("scenario")["saved_per_investigation"]
+        saved = self.savings().set_index("scenario")
         unit = "%" if base["money_diverted"] else ""
         for name in list(self.scenarios)[1:]:
             money = _change(
@@ -112,8 +112,9 @@ class Comparison(Result):
             )
             giant = _change(table.loc[name, "giant_fraction"], " points")
             sentences.append(f"Under {name}, the money {money}, and the giant component {giant}.")
-            if name in saved:
-                sentences.append(f"Each further investigation saves {saved[name]:,.0f}.")
+            if name in saved.index and saved.loc[name, "low"] > 0:
+                each = saved.loc[name, "saved_per_investigation"]
+                sentences.append(f"Each further investigation saves {each:,.0f}.")
         return " ".join(sentences)
 
 

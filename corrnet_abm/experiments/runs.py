@@ -95,6 +95,9 @@ class Run(Trial, Result):
     def facts(self) -> str:
         truth, periods = self.truth, self.scenario.periods
         part = f"the first {len(self.series):,} of " if len(self.series) < periods else ""
+        replayed = ""
+        if "source_id" in truth:
+            replayed = " Any cases of one person were left out, and any undated ones came last."
         return (
             f"{self.origin.describe(self.scenario)}, seed {self.seed}: "
             f"{len(self.scandals):,} scandals in {part}{periods:,} periods. "
@@ -102,7 +105,7 @@ class Run(Trial, Result):
             f"offended, {truth['recidivist'].sum():,} are recidivists and {truth['hub'].sum():,} "
             f"are hubs. The ledger holds {len(self.ledger.amount):,} flagged payments. "
             f"The money diverted is {self.series['money_diverted'].iloc[-1]:,.0f}, with "
-            f"{counted(truth['convicted'].sum(), 'conviction')}."
+            f"{counted(truth['convicted'].sum(), 'conviction')}.{replayed}"
         )
 
     def verdict(self) -> str:

@@ -4,7 +4,7 @@ Mesa is imported only when a model is needed, so that studies of growth alone st
 """
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -42,8 +42,8 @@ class Origin(NamedTuple):
         model = f", with the model {self.model}" if self.model != BUILT_IN_MODEL else ""
         return model + (f", on the network of {self.network}" if self.network else "")
 
-    def describe(self, scenario: Scenario) -> str:
-        return describe(scenario) + self.remark
+    def describe(self, scenario: Scenario, varied: Container[str] = ()) -> str:
+        return describe(scenario, varied) + self.remark
 
 
 @dataclass(frozen=True)

@@ -135,7 +135,9 @@ def _without_totals(grid: Grid, agent: Ints, names: pd.Index, options: Options) 
     if len(set(periods)) < len(periods):
         raise table.error("two columns name the same period")
     left_out: dict[str, list[Any]] = {
-        "Rows left out as totals": (table.first_row + np.flatnonzero(is_total)).tolist(),
+        "Numbers of the rows left out as totals": (
+            table.first_row + np.flatnonzero(is_total)
+        ).tolist(),
         "Columns left out as totals": list(compress(grid.labels, is_sum)),
         "Columns left out, which hold no money": [table.label(at) for at in grid.text_columns],
     }

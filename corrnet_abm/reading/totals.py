@@ -66,7 +66,7 @@ class Lines:
 def find_totals(lines: Lines, look_for_groups: bool = True) -> Bools:
     """By line: whether it is a total. One that has no label and does not add up is no total."""
     said = lines.says * np.isnan(lines.answer)  # What the user has answered says nothing more.
-    is_total = lines.answer == 1
+    is_total = _answered_totals(lines)
     labelled = np.flatnonzero(said)
     if len(labelled):
         is_total |= said == Says.TOTAL
@@ -82,6 +82,27 @@ def find_totals(lines: Lines, look_for_groups: bool = True) -> Bools:
                     raise lines.doubt(line, "is labelled as a total, but is not the sum of others")
                 is_total[line] = False
     return np.asarray(is_total)
+
+
+def _answered_totals(lines: Lines) -> Bools:
+    """The lines that the user calls totals, less the payments of a firm with the same name."""
+    is_total = np.asarray(lines.answer == 1)
+    answered = np.flatnonzero(is_total & (lines.says != Says.TOTAL) & lines.has_money)
+    for label, of_label in pd.Series(answered).groupby(list(map(lines.label, answered.tolist()))):
+        some, others = of_label.to_numpy(), is_total.copy()
+        others[some] = False
+        if len(some) < 2 or Sums(lines.cells, is_total, lines.starts).usual_runs(some).all():
+            continue
+        if (groups := _group_totals(lines, others))[some].any():
+            is_total = others | groups
+            continue
+        adds_up = Sums(lines.cells, others, lines.starts).usual_runs(some) > 1
+        if adds_up.any() and not adds_up.all():
+            raise InputError(
+                f'{lines.place(some[adds_up][0])}: "{label}" is the sum of others, but at '
+                f"{lines.place(some[~adds_up][0])} it is not. Delete the totals, or rename them."
+            )
+    return is_total
 
 
 def _totals_named_like_agents(lines: Lines, said: Ints, is_total: Bools) -> Bools:

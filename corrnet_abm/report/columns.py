@@ -17,7 +17,7 @@ MEANINGS = {
     "groups": "The schemes that the agent is more likely in than not.",
     "test": "The audit test behind the reason.",
     "findings": "The sets of payments that trip a test.",
-    "at_stake": "The money in question, with each payment counted once. It is no proven loss.",
+    "at_stake": "The money in all the row's findings, each payment once. It is no proven loss.",
     "method": "The method that gives the reason.",
     "date": "The day of the payment, or its period where the file gives no day.",
     "payer": "Who paid.",

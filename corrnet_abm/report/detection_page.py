@@ -32,11 +32,11 @@ def detection_page(detection: Detection) -> Page:
 
 
 def ledger_page(title: str, audit: Audit, verdict: str, sections: list[Section]) -> Page:
-    """The sections, followed by notes on the input and the first leads' case files."""
+    """Notes on the input, then the sections, and then the first leads' case files."""
     ledger = audit.ledger
     if ledger.reading and ledger.reading.notices:
         notes = pd.DataFrame({"note": ledger.reading.notices})
-        sections = [*sections, Section("Notes on the input", table=notes)]
+        sections = [Section("Notes on the input", table=notes), *sections]
     sections = [*sections, *case_sections(audit)]
     return Page(title, describe_input(ledger), verdict, sections, methods=list(audit.detections))
 

@@ -60,7 +60,7 @@ def top_table(detection: Detection, rows: int) -> pd.DataFrame:
     """The top of the ranking, beside each agent's number of payments and money moved."""
     top, ledger = listed_rows(detection).head(rows), detection.ledger
     if detection.flags:
-        return with_money(top)
+        return with_money(top.assign(why=top["why"] + top["findings"].map(_further_findings)))
     if detection.schemes:  # The groups are described elsewhere.
         top = top.assign(why=in_brief(top["why"]))
     if detection.ranker:
@@ -71,6 +71,10 @@ def top_table(detection: Detection, rows: int) -> pd.DataFrame:
         payments=payments(ledger)[position].astype(int), volume=volume(ledger)[position]
     )
     return with_money(table[sorted(table.columns, key=lambda name: name == "why")])
+
+
+def _further_findings(count: int) -> str:
+    return f" The money at stake also covers {counted(count - 1, 'more finding')}." * (count > 1)
 
 
 def with_money(table: pd.DataFrame) -> pd.DataFrame:

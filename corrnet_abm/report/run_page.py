@@ -131,6 +131,8 @@ def _ranking_sections(run: Run) -> list[Section]:
         )
         top.insert(2, "truth", kind)
         top.insert(3, "scandals", truth["scandals"].to_numpy())
+        if "source_id" in truth:
+            top.insert(2, "id in the case list", truth["source_id"].fillna("").to_numpy())
         return top
 
     ranking = run.rankings["information"]

@@ -27,7 +27,7 @@ def sweep_page(sweep: Sweep) -> Page:
         _by_key(sweep, sweep.results) if design.is_table else _over_grid(sweep, summary),
         Section("Summary", note, table=readable(sweep, summary.head(MAX_TABLE_ROWS))),
     ]
-    facts = f"{sweep.origin.describe(sweep.scenario)}, base seed {sweep.seed} at every point."
+    facts = f"{_fixed_settings(sweep)}, base seed {sweep.seed} at every point."
     title = f"Sweep of {' and '.join(design.keys)}"
     return Page(title, facts, sweep.verdict(), sections, [sweep.scenario], _methods(sweep))
 
@@ -68,10 +68,14 @@ def sensitivity_page(study: "Sensitivity") -> Page:
         _by_key(sweep, study.independent_runs),
         Section("Ranges", "Each key is uniform over its range, whatever the others.", table=ranges),
     ]
-    facts = f"{sweep.origin.describe(sweep.scenario)}, base seed {sweep.seed}."
+    facts = f"{_fixed_settings(sweep)}, base seed {sweep.seed}."
     return Page(
         "Which keys matter?", facts, study.verdict(), sections, [sweep.scenario], _methods(sweep)
     )
+
+
+def _fixed_settings(sweep: Sweep) -> str:
+    return sweep.origin.describe(sweep.scenario, sweep.plan.design.keys)
 
 
 def _methods(sweep: Sweep) -> list[str]:

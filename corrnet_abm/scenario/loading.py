@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -60,12 +60,13 @@ def settings_of(scenario: Scenario) -> dict[str, Any]:
     return dict(_flatten(scenario.model_dump()))
 
 
-def describe(scenario: Scenario) -> str:
-    """Its name, and how it differs from any built-in scenario of that name."""
+def describe(scenario: Scenario, varied: Container[str] = ()) -> str:
+    """Its name, and how its fixed keys differ from any built-in scenario of that name."""
     if scenario.name not in BUILT_IN:
         return scenario.name
     usual, actual = settings_of(load_scenario(scenario.name)), settings_of(scenario)
-    changed = [f"{key}={value}" for key, value in actual.items() if usual.get(key) != value]
+    fixed = {key: value for key, value in actual.items() if key not in varied}
+    changed = [f"{key}={value}" for key, value in fixed.items() if usual.get(key) != value]
     return f"{scenario.name} with {', '.join(changed)}" if changed else scenario.name
 
 

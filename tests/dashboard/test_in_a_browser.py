@@ -259,6 +259,10 @@ def test_your_ledger_from_files_to_a_case_file(open_tab):
     tab.shows("Case file: <b>Acme</b>")
     tab.press("Back to the leads")
     tab.shows("ranked by volume")
+    tab.press("<b>Acme</b>")
+    tab.shows("Case file: <b>Acme</b>")
+    tab.page.go_back()
+    tab.shows("ranked by volume")
 
 
 def test_pages_and_reports_fit_a_phone(open_tab):

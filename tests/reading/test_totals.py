@@ -135,3 +135,15 @@ def test_a_panel_may_have_ten_thousand_periods_and_no_more():
     assert read(panel(10_000)).total == 10_000
     with pytest.raises(cn.InputError, match="10,001 periods"):
         read(panel(10_001))
+
+
+def test_a_firm_called_total_stays_when_the_subtotals_of_that_name_go():
+    months = "Total,11;a,23;Total,34;b,57;Total,19;Total,76;a,41;b,62;Total,103"
+    assert read(dated(months), totals="Total=yes").total == 34 + 76 + 103
+    with pytest.raises(cn.InputError, match=r"row 6.* is the sum of others, but at .*row 3"):
+        read(dated("a,23;Total,11;b,57;c,19;Total,110"), totals="Total=yes")
+
+
+def test_the_invoices_and_credits_of_a_sage_export_are_told_apart():
+    text = "date,supplier,type,amount\n1,a,PI,100\n2,a,PC,30\n2,b,PI,5\n"
+    assert read(text).total == 75
