@@ -60,7 +60,8 @@ def top_table(detection: Detection, rows: int) -> pd.DataFrame:
     """The top of the ranking, beside each agent's number of payments and money moved."""
     top, ledger = listed_rows(detection).head(rows), detection.ledger
     if detection.flags:
-        return with_money(top.assign(why=top["why"] + top["findings"].map(_further_findings)))
+        further = top["findings"].map(_further_findings).astype(str)
+        return with_money(top.assign(why=top["why"] + further))
     if detection.schemes:  # The groups are described elsewhere.
         top = top.assign(why=in_brief(top["why"]))
     if detection.ranker:
