@@ -22,7 +22,7 @@ def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
 
     Other threads go on while it runs.
     """
-    return _compile(function, error_model="numpy", nogil=True)
+    return _compile(function)
 
 
 def inner_kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
@@ -37,13 +37,14 @@ def inner_kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
 
 def unordered_kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """A kernel that may add up numbers in any order. It is faster, and rounding may differ."""
-    return _compile(function, error_model="numpy", fastmath={"reassoc", "contract"})
+    return _compile(function, fastmath={"reassoc", "contract"})
 
 
 def _compile[**P, R](function: Callable[P, R], **options: Any) -> Callable[P, R]:
     # Numba notices edits to a kernel's own file only. It names the cache after the function, so
     # this name makes it notice edits to the kernels and constants that the file imports too.
     function.__qualname__ += "_" + _digest(Path(function.__code__.co_filename))
+    options |= {"error_model": "numpy", "nogil": True}
     try:
         compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # There is no folder to write to, so each process compiles for itself.

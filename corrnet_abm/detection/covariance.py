@@ -5,12 +5,18 @@ arXiv:1707.04461: C = (Y Yᵀ) / (N Nᵀ) cell by cell, where N marks the observ
 Here Y is a sparse array of deviations that stores exactly the observed cells, zeros included.
 """
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 from sklearn.utils.extmath import row_norms
+from threadpoolctl import ThreadpoolController
 
 from corrnet_abm.compiled import Floats, Ints, kernel, unordered_kernel
 from corrnet_abm.detection.eigenpairs import NEGLIGIBLE, Enough, by_iteration, of_factor, of_matrix
@@ -67,18 +73,37 @@ def _exact(deviations: csr_array, count: int, enough: Enough) -> tuple[Floats, F
     # The lower half of C is held in strips of columns. Empty rows make its side a multiple of 4.
     padded = vstack([deviations, csr_array((-size % 4, deviations.shape[1]))], "csr")
     firsts = range(0, size, STRIP)
-    strips = [_covariances(padded[first:], padded[first : first + STRIP]) for first in firsts]
-    for strip in strips:
+
+    def strip_from(first: int) -> Singles:
+        strip = _covariances(padded[first:], padded[first : first + STRIP])
         strip[:STRIP] /= 2  # This square lies on the diagonal, so its mirror image is itself.
+        return strip
 
-    def multiply(block: Floats) -> Floats:
-        vectors = np.pad(block.T.astype(np.float32, order="C"), [(0, 0), (0, -size % 4)])
-        products = np.zeros(vectors.shape)
-        for first, strip in zip(firsts, strips, strict=True):
-            _add_products(strip, first, vectors, products)
-        return products[:, :size].T
+    with _threads_in_place_of_blas() as threads:
+        strips = list(threads.map(strip_from, firsts))
 
-    return by_iteration(multiply, np.sqrt(variances(deviations)), count, enough)
+        def multiply(block: Floats) -> Floats:
+            vectors = np.pad(block.T.astype(np.float32, order="C"), [(0, 0), (0, -size % 4)])
+            products = np.zeros(vectors.shape)
+            parts = threads.map(_products, strips, firsts, repeat(vectors))
+            for first, part in zip(firsts, parts, strict=True):
+                products[:, first:] += part
+            return products[:, :size].T
+
+        return by_iteration(multiply, np.sqrt(variances(deviations)), count, enough)
+
+
+@contextmanager
+def _threads_in_place_of_blas() -> Iterator[ThreadPoolExecutor]:
+    """As many as BLAS may use. Its own gain nothing on thin blocks, and spin while ours work."""
+    count = min((each["num_threads"] for each in _blas().info()), default=1)
+    with _blas().limit(limits=1), ThreadPoolExecutor(count) as threads:
+        yield threads
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _from_landmarks(deviations: csr_array, count: int) -> tuple[Floats, Floats]:
@@ -87,10 +112,12 @@ def _from_landmarks(deviations: csr_array, count: int) -> tuple[Floats, Floats]:
     values, vectors = _exact(landmarks, 2 * count, lambda _: 2 * count)
     positive = values > NEGLIGIBLE * values[0]
     weights = (vectors[:, positive] / np.sqrt(values[positive])).astype(np.float32)
-    parts = [
-        _covariances(landmarks, deviations[first : first + STRIP]).T @ weights
-        for first in range(0, deviations.shape[0], STRIP)
-    ]
+
+    def loadings_from(first: int) -> Singles:
+        return np.asarray(_covariances(landmarks, deviations[first : first + STRIP]).T @ weights)
+
+    with _threads_in_place_of_blas() as threads:
+        parts = list(threads.map(loadings_from, range(0, deviations.shape[0], STRIP)))
     return of_factor(np.vstack(parts, dtype=float), count)
 
 
@@ -145,13 +172,14 @@ def _divide(products: Singles, overlaps: Singles) -> None:
 
 
 @unordered_kernel
-def _add_products(strip: Singles, first: int, vectors: Singles, products: Floats) -> None:
-    """Add each row of `vectors` times a strip of C, and times its mirror image above the diagonal.
+def _products(strip: Singles, first: int, vectors: Singles) -> Singles:
+    """Each row of `vectors` times a strip of C, plus times its mirror image above the diagonal.
 
-    The strip begins at row and column `first`. Taking four of its rows at a time, for both
-    products at once, is about twice as fast as two matrix products.
+    The strip and the result begin at `first`. Taking four of its rows at a time, for both products
+    at once, is about twice as fast as two matrix products.
     """
     width = strip.shape[1]
+    products = np.zeros((len(vectors), len(strip)), np.float32)
     mirrored = np.zeros((len(vectors), width), np.float32)
     for row in range(0, len(strip), 4):
         a, b, c, d, at = strip[row], strip[row + 1], strip[row + 2], strip[row + 3], first + row
@@ -169,7 +197,8 @@ def _add_products(strip: Singles, first: int, vectors: Singles, products: Floats
                     a[column] * by_a + b[column] * by_b + c[column] * by_c + d[column] * by_d
                 )
             for step, total in enumerate((sum_a, sum_b, sum_c, sum_d)):
-                products[which, at + step] += total
+                products[which, row + step] = total
     for which in range(len(vectors)):
         for column in range(width):
-            products[which, first + column] += mirrored[which, column]
+            products[which, column] += mirrored[which, column]
+    return products
