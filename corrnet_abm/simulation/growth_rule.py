@@ -1,6 +1,7 @@
 """Recruitment by the growth rule."""
 
 from collections.abc import Container, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -25,13 +26,17 @@ class GrowthRule(Recruitment):
     def __init__(self, model: "CorruptionModel") -> None:
         super().__init__(model)
         self._grower = Grower(model.parameters.growth, model.seed)
-        seats = self.seats()
-        everyone = recruits(model.parameters, seats, model.seed)
-        self._ids = everyone[:seats]  # by planned offender
-        self._spare = everyone[seats:]  # people whom the plan does not need
         self._unplanned: list[int] = []  # offenders who came in as stand-ins
         self._newcomers: dict[int, int] = {}  # by seat of the latest proposal: its new stand-in
         self._first_seat = 0  # of the latest proposal
+
+    @cached_property
+    def _ids(self) -> Ints:
+        """By planned offender, and then the people whom the plan does not need.
+
+        They are drawn when first needed, so that a scenario that is too large is refused at once.
+        """
+        return recruits(self.model.parameters, self.seats(), self.model.seed)
 
     def seats(self) -> int:
         return int(self._grower.starts[-1])
@@ -66,7 +71,8 @@ class GrowthRule(Recruitment):
             if offender := pick(alike, True) or pick(records.offenders, True):
                 return offender
         # The newcomer who waited for a returner's seat is free, and is the first choice.
-        newcomer = int(self._ids[seat]) if first_seat != seat else pick(self._spare, False)
+        spare = self._ids[self.seats() :]
+        newcomer = int(self._ids[seat]) if first_seat != seat else pick(spare, False)
         if newcomer:
             self._newcomers[seat] = newcomer
         return newcomer

@@ -16,7 +16,9 @@ ROWS = (1000, 100_000, 1_000_000)
 def every_command():
     with tempfile.TemporaryDirectory() as folder:
         sized = [f"--set=growth.scandals={count}" for count in SCANDALS]
-        ledgers = [ledger_file(Path(folder, f"{rows}.csv"), rows, rows // 100) for rows in ROWS]
+        ledgers = [
+            ledger_file(Path(folder, f"{rows}.csv"), rows, max(rows // 100, 100)) for rows in ROWS
+        ]
         cases = [Path(folder, f"cases-{count}.csv") for count in SCANDALS]
         for path, count in zip(cases, SCANDALS, strict=True):
             network = cn.grow(cn.load_scenario("brazil", {"growth.scandals": count}), 5)
