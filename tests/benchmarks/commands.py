@@ -22,7 +22,7 @@ def every_command():
         cases = [Path(folder, f"cases-{count}.csv") for count in SCANDALS]
         for path, count in zip(cases, SCANDALS, strict=True):
             network = cn.grow(cn.load_scenario("brazil", {"growth.scandals": count}), 5)
-            network.memberships().to_csv(path, index=False)
+            network.memberships().eval("period = scandal").to_csv(path, index=False)
         commands = {
             "run": sized,
             "detect --report=report.html": ledgers,
