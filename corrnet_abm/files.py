@@ -63,9 +63,10 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
             raise InputError(
                 f'{name} cannot be read with `encoding="{encoding}"`: {error}.'
             ) from None
-    # With a larger sample, the library takes UTF-8 that is full of euro signs for cp1252.
+    # The library judges a sample by how odd it looks, and a ledger full of euro signs looks odd.
+    # With no sample to speak of, and no limit on oddness, it goes by whether the bytes fit.
     match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, threshold=100
     ).best()
     if match is None:
         raise InputError(

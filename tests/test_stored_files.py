@@ -22,7 +22,9 @@ def test_a_run_opens_whole_and_can_be_saved_again():
     assert run.payments().equals(pd.read_parquet("old/run/payments.parquet"))
     for name in ("truth", "series", "scandals", "investigations"):
         assert getattr(run, name).equals(pd.read_parquet(f"old/run/{name}.parquet"))
-    assert run.scores.to_dict("index") == manifest["scores"]
+    stored = pd.DataFrame.from_dict(manifest["scores"], "index").rename_axis("method")
+    # Scores are worked out again, and another processor may round their last digit differently.
+    pd.testing.assert_frame_equal(run.scores, stored, rtol=1e-14, atol=0)
     assert len(run.ledger.amount) == run.series["n_flagged"].iloc[-1]
     cn.save(run, "new")
     assert cn.load_run("new").verdict() == run.verdict() == manifest["verdict"]

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -170,7 +171,11 @@ def test_a_run_that_keeps_failing_is_reported_and_the_rest_finish(fatal):
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
 def test_a_killed_sweep_resumes_and_redoes_only_what_is_missing(blow):
     Path("mine.py").write_text(SLOW)
-    with subprocess.Popen([*COMMAND, "--jobs=1"], stderr=subprocess.PIPE, text=True) as victim:
+    # A job in a shell's background ignores Ctrl-C, and would pass that on.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        [*COMMAND, "--jobs=1"], stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
+    ) as victim:
         wait_for(lambda: runs_started() >= 40)
         victim.send_signal(blow)
         assert "Traceback" not in victim.stderr.read()

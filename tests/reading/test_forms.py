@@ -121,6 +121,13 @@ def test_only_true_days_are_dates():
     assert read(HEAD + "May-10,a,1\n").date is read(HEAD + "3,a,1\n").date is None
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("title", ["", "# São Paulo\n", "€ report\n", "“Report”\n"])
+def test_a_files_first_character_does_not_decide_its_encoding(title, encoding):
+    text = title + HEAD + "2020-01-15,Peña,€5.00\n" * 9
+    assert cn.read_ledger(Upload("l.csv", text.encode(encoding))).people.tolist() == ["Peña"]
+
+
 def test_encodings():
     assert read(HEAD + "2020-01-15,Peña,€5.00\n" * 9).people.tolist() == ["Peña"]
     upload = Upload("l.csv", f"{HEAD}1,Łódź,1\n".encode("cp1250"))
