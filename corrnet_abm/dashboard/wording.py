@@ -31,7 +31,7 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.globals |= {"counted": counted}
 _TEMPLATES.filters |= {
-    "spell": setting_text,
+    "setting_text": setting_text,
     "table": to_html,
     "number": lambda value: f"{round(value, 1):,}".removesuffix(".0"),
 }

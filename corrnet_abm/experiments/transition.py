@@ -102,13 +102,13 @@ def critical(
             resources["executor"] = threads
         stages = in_stages(resources, 2 * len(scaled) + 1)
         by_size = [found for each in scaled if (found := _locate(each, replicates, seed, stages))]
+        if scenario.growth.scandals not in [found["scandals"] for found in by_size]:
+            raise InputError(
+                f"With {scenario.growth.scandals:,} scandals the giant component hardly depends on "
+                "the recidivism rate, so there is no critical rate. Raise growth.scandals."
+            )
         runs = _runs(scenario, replicates)
         shares = component_shares(scenario, RATES, runs, seed, **next(stages))
-    if scenario.growth.scandals not in [found["scandals"] for found in by_size]:
-        raise InputError(
-            f"With {scenario.growth.scandals:,} scandals the giant component hardly depends on the "
-            "recidivism rate, so there is no critical rate. Raise growth.scandals."
-        )
     low, high = np.percentile(shares[:, :, 0], [2.5, 97.5], axis=1)
     giant, second = shares.mean(axis=1).T
     columns = {"giant_fraction": giant, "low": low, "high": high, "second_fraction": second}

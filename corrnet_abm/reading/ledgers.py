@@ -10,7 +10,7 @@ from corrnet_abm.errors import InputError, listed, require_at_most
 from corrnet_abm.ledger.ledger import Ledger
 from corrnet_abm.reading.aliases import apply_aliases, read_aliases
 from corrnet_abm.reading.bad_rows import BadRows
-from corrnet_abm.reading.list_columns import list_columns
+from corrnet_abm.reading.list_columns import list_columns, mixed_currencies
 from corrnet_abm.reading.name_lists import apply_exclusions
 from corrnet_abm.reading.options import Options
 from corrnet_abm.reading.panel import read_panels
@@ -117,4 +117,7 @@ def _to_ledger(tables: list[Table], roles: Roles, options: Options) -> Ledger:
                 f"{', '.join(columns[0])}, and the other for {', '.join(found)}. "
                 "Name them by option."
             )
-    return read_list(Stack(tables, columns), options)
+    ledger = read_list(Stack(tables, columns), options)
+    if "amount" in roles.named and (mixed := next(filter(None, map(mixed_currencies, tables)), "")):
+        return ledger.with_notices(f"{mixed}. The amounts that you named are added as they stand.")
+    return ledger

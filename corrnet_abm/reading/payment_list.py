@@ -11,7 +11,7 @@ from corrnet_abm.errors import InputError
 from corrnet_abm.ledger.ledger import RUN_PERIODS_KEY, Ledger, Reading
 from corrnet_abm.reading.cells.text import read_flags
 from corrnet_abm.reading.entries import read_entries, stray_dates
-from corrnet_abm.reading.list_columns import is_from_a_run, mixed_currencies
+from corrnet_abm.reading.list_columns import is_from_a_run
 from corrnet_abm.reading.options import Options
 from corrnet_abm.reading.payment_rows import find_payments
 from corrnet_abm.reading.periods import assign_periods, date_text
@@ -26,8 +26,6 @@ def read_list(rows: Stack, options: Options) -> Ledger:
     keep, notices = find_payments(rows, entries, options)
     if not keep.any():
         raise InputError(" ".join([f"{rows.tables[0].name} has no payments to read.", *notices]))
-    if mixed := next(filter(None, map(mixed_currencies, rows.tables)), ""):
-        notices.append(f"{mixed}. The amounts that you named are added as they stand.")
     kept = slice(None) if keep.all() else keep
     dates = entries.dates.select(kept)
     apart = stray_dates(rows, dates, NOTABLE_GAP)

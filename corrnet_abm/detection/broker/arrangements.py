@@ -95,25 +95,32 @@ def _medians(values: Ints, scheme: Ints, bounds: Ints) -> Floats:
 @kernel
 def _cycle_evidence(stream: Ints, bounds: Ints, first: Floats, last: Floats, data: Data) -> Floats:
     """By scheme: that its central account's other streams move with it, as in a budget cycle."""
-    streams, accounts, periods = data.streams, data.accounts, len(data.recorded)
-    evidence, load = np.zeros(len(first)), np.zeros(len(accounts.begin), np.int64)
-    witnesses = np.zeros(MOST_WITNESSES, np.int64)
+    evidence, witnesses = np.full(len(first), -np.inf), np.zeros(MOST_WITNESSES, np.int64)
+    load = np.zeros(len(data.accounts.begin), np.int64)
     for scheme in range(len(evidence)):
-        members, heaviest = stream[bounds[scheme] : bounds[scheme + 1]], 0
-        for member in members:
-            for account in (streams.payer[member], streams.payee[member]):
-                load[account] += 1
-                heaviest = max(heaviest, load[account])
-        take, evidence[scheme] = _mean_logs(members, 1, data.streams, data.sums, periods), -np.inf
-        for member in members:
-            for account in (streams.payer[member], streams.payee[member]):
-                if load[account] == heaviest:
-                    life = first[scheme], last[scheme]
-                    chosen = witnesses[: _list_witnesses(account, members, life, data, witnesses)]
-                    logs = _mean_logs(chosen, LEAST_WITNESSES, data.streams, data.sums, periods)
-                    evidence[scheme] = max(evidence[scheme], _moves_with(logs, take))
-                load[account] = 0
+        members, life = stream[bounds[scheme] : bounds[scheme + 1]], (first[scheme], last[scheme])
+        take = _mean_logs(members, 1, data)
+        for account in _centres(members, data.streams, load):
+            count = _list_witnesses(account, members, life, data, witnesses)
+            logs = _mean_logs(witnesses[:count], LEAST_WITNESSES, data)
+            evidence[scheme] = max(evidence[scheme], _moves_with(logs, take))
     return evidence
+
+
+@kernel
+def _centres(members: Ints, streams: Streams, load: Ints) -> list[int]:
+    """The accounts that have most of these streams. `load` is zeros by account, and stays so."""
+    heaviest, centres = 0, []
+    for member in members:
+        for account in (streams.payer[member], streams.payee[member]):
+            load[account] += 1
+            heaviest = max(heaviest, load[account])
+    for member in members:
+        for account in (streams.payer[member], streams.payee[member]):
+            if load[account] == heaviest:
+                centres.append(account)
+            load[account] = 0
+    return centres
 
 
 @inner_kernel
@@ -131,8 +138,9 @@ def _list_witnesses(
 
 
 @kernel
-def _mean_logs(chosen: Ints, least: int, streams: Streams, sums: Sums, periods: int) -> Floats:
+def _mean_logs(chosen: Ints, least: int, data: Data) -> Floats:
     """By period: the mean log sum of these streams, or NaN where fewer than `least` vary."""
+    streams, sums, periods = data.streams, data.sums, len(data.recorded)
     logs, counts = np.zeros(periods), np.zeros(periods)
     for stream in chosen:
         for at in range(streams.begin[stream], streams.end[stream]):

@@ -51,6 +51,12 @@ class Groups:
         contacts = np.bincount(self.group, self.spells.contacts).astype(np.int64)
         return Totals(counts, start, end, contacts)
 
+    @cached_property
+    def routine(self) -> Ints:
+        """By tie: its contacts that are in no spell."""
+        in_spells = np.bincount(self.spells.tie, self.spells.contacts, len(self.ties.ends))
+        return np.diff(self.ties.starts) - in_spells.astype(np.int64)
+
     @property
     def lengths(self) -> Ints:
         """By group: the number of periods in its window."""

@@ -38,10 +38,7 @@ def rejoin(groups: Groups) -> Groups:
         groups.group,
     )
     room = len(ties.periods)  # A spell has at least one contact.
-    spells, choices = (
-        Spells(*np.empty((len(Spells._fields), room), np.int64)),
-        np.empty(room, np.int64),
-    )
+    spells, choices = Spells.with_room_for(room), np.empty(room, np.int64)
     found = slice(_choose_groups(ties, standing, spells, choices))
     joined = Groups(ties, spells.where(found), choices[found])
     kept = ~_chance_meetings(joined, groups.sizes * groups.lengths)

@@ -31,13 +31,15 @@ def merge(groups: Groups) -> Groups:
     person, group, load = groups.memberships[:3]
     order = np.lexsort((table.start[group] + table.end[group], person))
     label = np.arange(len(table.start))
-    overlaps = Overlaps(*_regroup(table, label, person[order], group[order], load[order]))
+    overlaps = _overlaps(table, person[order], group[order], load[order])
     first, second, share = _neighbouring_groups(table, overlaps, cost)
     for patience in (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, *[1.0] * 30):
         willing = share <= patience
         if willing.any():
             joined = _join_best(len(table.start), first[willing], second[willing], share[willing])
-            label, overlaps = joined[label], Overlaps(*_regroup(table, joined, *overlaps))
+            _add_up(table, joined)
+            label = joined[label]
+            overlaps = _overlaps(table, overlaps.person, joined[overlaps.group], overlaps.load)
             first, second, share = _neighbouring_groups(table, overlaps, cost)
         elif patience == 1 or not (share <= 1).any():
             break
@@ -45,18 +47,21 @@ def merge(groups: Groups) -> Groups:
 
 
 @kernel
-def _regroup(
-    table: Totals, joined: Ints, person: Ints, group: Ints, load: Ints
-) -> tuple[Ints, Ints, Ints]:
-    """Add each group to the one that it has joined, in `table` and in the columns of `Overlaps`."""
+def _add_up(table: Totals, joined: Ints) -> None:
+    """Add each group's totals to those of the group that it has joined."""
     for part, whole in enumerate(joined):
         if part != whole:
             table.spells[whole] += table.spells[part]
             table.contacts[whole] += table.contacts[part]
             table.start[whole] = min(table.start[whole], table.start[part])
             table.end[whole] = max(table.end[whole], table.end[part])
+
+
+@kernel
+def _overlaps(table: Totals, person: Ints, group: Ints, load: Ints) -> Overlaps:
+    """From memberships by person, which may repeat. It reuses their arrays."""
     for at in range(len(person)):  # An insertion sort, since few are out of place.
-        own, spells, place = joined[group[at]], load[at], at
+        own, spells, place = group[at], load[at], at
         while place and person[place - 1] == person[at] and _precedes(table, own, group[place - 1]):
             group[place], load[place], place = group[place - 1], load[place - 1], place - 1
         group[place], load[place] = own, spells
@@ -68,7 +73,7 @@ def _regroup(
         elif has_more or (kept and person[kept - 1] == person[at]):
             person[kept], group[kept], load[kept] = person[at], group[at], load[at]
             kept += 1
-    return person[:kept], group[:kept], load[:kept]
+    return Overlaps(person[:kept], group[:kept], load[:kept])
 
 
 @inner_kernel

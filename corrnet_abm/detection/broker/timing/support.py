@@ -63,9 +63,9 @@ def _groups_with_doubt(ties: Ties, spells: Spells) -> tuple[Groups, Floats]:
     groups = split_at_cut_points(groups)
     in_time = np.lexsort((groups.sizes, groups.table.end, groups.table.start))
     groups = Groups(ties, groups.spells, np.argsort(in_time)[groups.group])
-    tie, contacts, memberships = groups.spells.tie, groups.spells.contacts, groups.memberships
+    memberships = groups.memberships
     # A tie's other spells are not routine, and do not count against this one.
-    totals = contacts + np.diff(ties.starts)[tie] - np.bincount(tie, contacts)[tie].astype(int)
+    totals = groups.spells.contacts + groups.routine[groups.spells.tie]
     evidence = _weigh(groups.spells, groups.lengths[groups.group], totals, ties.horizon, ties.logs)
     belongs = np.bincount(memberships.of_end, evidence[memberships.spell_of_end])
     is_real = np.bincount(groups.group, evidence)[memberships.group] - ties.window_cost
@@ -87,11 +87,10 @@ def _excess_routine(groups: Groups) -> Floats:
 
     The more ties an account has, the more of them start and end together by chance.
     """
-    ties, spells = groups.ties, groups.spells
-    routine = np.diff(ties.starts) - np.bincount(spells.tie, spells.contacts, len(ties.ends))
+    ties = groups.ties
     tie, side = np.nonzero(ties.ends >= 0)
     accounts = ties.ends[tie, side]
-    by_account = np.bincount(accounts, routine[tie], ties.agents)
+    by_account = np.bincount(accounts, groups.routine[tie], ties.agents)
     usual = np.median(by_account[np.unique(accounts)]) + 1 if len(accounts) else 1
     return np.asarray(np.maximum(by_account / (USUAL_ROUTINE * usual), 1), float)
 

@@ -42,6 +42,10 @@ class Spells(NamedTuple):
     end: Ints
     contacts: Ints  # how many of those periods the tie was active in
 
+    @classmethod
+    def with_room_for(cls, count: int) -> "Spells":
+        return cls(*np.empty((len(cls._fields), count), np.int64))
+
     def where(self, chosen: Bools | slice) -> "Spells":
         return Spells._make(column[chosen] for column in self)
 
@@ -102,7 +106,7 @@ def _first_stretch(
 
 def find_spells(ties: Ties) -> Spells:
     """Each tie's spells that repay the cost of a window: its best, then the best beside that."""
-    spells = Spells(*np.empty((len(Spells._fields), len(ties.periods) // 2), np.int64))
+    spells = Spells.with_room_for(len(ties.periods) // 2)
     return spells.where(slice(_list_spells(ties, spells)))
 
 
