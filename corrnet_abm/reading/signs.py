@@ -24,7 +24,8 @@ _OPPOSITES = {
     "paid pay spent spend": "received receive refunded",
     "ausgang ausgabe belastung lastschrift": "eingang einnahme gutschrift",
     "af cargo saida salida gasto despesa dare": "bij abono entrada ingreso receita avere",
-    "pi si": "pc sc",  # Sage's invoices and credit notes, for purchases and for sales
+    "pi": "pc",  # Sage's invoices and credit notes for purchases,
+    "si": "sc",  # and for sales. PI beside SC is a pair of Brazil's states.
     "+ 1": "- -1",
 }.items()
 _SIGN_OF = {

@@ -147,3 +147,7 @@ def test_a_firm_called_total_stays_when_the_subtotals_of_that_name_go():
 def test_the_invoices_and_credits_of_a_sage_export_are_told_apart():
     text = "date,supplier,type,amount\n1,a,PI,100\n2,a,PC,30\n2,b,PI,5\n"
     assert read(text).total == 75
+
+
+def test_the_states_pi_and_sc_are_no_directions():
+    assert read("date,supplier,UF,amount\n1,a,PI,100\n2,b,SC,30\n3,c,PI,5\n").total == 135
